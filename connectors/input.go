@@ -1,0 +1,26 @@
+package connectors
+
+import (
+	"context"
+	"io"
+)
+
+// Input is the bytes of one file or pipe, with any gzip or zstd layer taken off.
+// Errors from its methods and from their readers are already *stream.ConnectorError
+// values or the context's cause; a format passes them on as they are.
+type Input interface {
+	// Name is how messages name the input.
+	Name() string
+	// Once reports whether the input is a pipe that has not been spooled.
+	Once() bool
+	// Stream reads from the first byte. Close one reader before asking for the next.
+	// A pipe keeps what is read from it so that it can start again, until a call with
+	// last set.
+	Stream(ctx context.Context, last bool) (io.ReadCloser, error)
+	// Random gives access at any offset, from any goroutine, for as long as the table
+	// is open. A pipe or a compressed file is first spooled to the spill folder.
+	Random(ctx context.Context) (r io.ReaderAt, size int64, err error)
+}
+
+// Opener reads the columns of one file in one format. The caller owns the input.
+type Opener func(ctx context.Context, in Input, options *FileOptions, env *Env) (Table, error)

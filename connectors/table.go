@@ -1,0 +1,116 @@
+// Package connectors is the contract between the pipeline and each kind of source.
+// It is internal to rowdiff. Each sub-package reads one kind, and package all
+// picks the one that a configuration names.
+//
+// Every failure to read is a *stream.ConnectorError that names the input. A reader
+// returns nil only after the whole table: input that is cut short or damaged is an
+// error wherever the format can tell, and never a panic.
+package connectors
+
+import (
+	"context"
+	"log/slog"
+	"os"
+
+	"github.com/rowdiff/rowdiff/stream"
+	"github.com/rowdiff/rowdiff/stream/value"
+)
+
+// Table is an open source. Its methods are called from one goroutine at a time.
+type Table interface {
+	// Info describes the table as far as it has been read.
+	Info() Info
+	// Read passes the rows, in order and from the first, to emit, which takes over
+	// each batch even when it fails. An error from emit ends the read and is returned
+	// as it is. Read may be called again, unless Info says Once and a read that was
+	// no preview has begun.
+	Read(ctx context.Context, req *Request, emit Emit) error
+	// Close frees what the table holds.
+	Close() error
+}
+
+// Emit receives the batches of a table, one call at a time.
+type Emit func(*stream.Batch) error
+
+// Surveyor is a Table with untyped columns.
+type Surveyor interface {
+	// Survey reads the whole table for its types alone. Afterwards Info has every
+	// column and all the evidence, and is no longer Partial.
+	Survey(ctx context.Context) error
+}
+
+// Info describes a table.
+type Info struct {
+	// Name is how messages name the table. It holds no secret.
+	Name string
+	// Format is what the table is read as, such as "csv".
+	Format string
+	Fields []value.Field
+	// Partial says that the evidence in Fields comes from the first rows only.
+	Partial bool
+	// Once says that the table can be read through only once, like a pipe.
+	Once bool
+	// Notes tell what was detected or skipped, and Warnings what may be wrong.
+	// Each is a phrase without the table's name, and holds no row value.
+	Notes, Warnings []string
+}
+
+// Request says what to read.
+type Request struct {
+	// Columns are those that each batch has, in order. None is listed twice. There may
+	// be none, and then batches only count rows.
+	Columns []Column
+	// Preview says that emit will stop the read within the first rows, and that the
+	// table will be read again.
+	Preview bool
+	// Meter gets the busy time of a reader that works on several goroutines. For
+	// any other reader the pipeline counts the time between batches.
+	Meter *stream.Meter
+	// Progress may be called, from any goroutine, with the share of the table read so far.
+	Progress func(fraction float64)
+}
+
+// Column is one column to read.
+type Column struct {
+	// Index is the column's place in Info.Fields.
+	Index int
+	// Type is the field's own type or, if it is untyped, the one that the plan chose.
+	Type value.Type
+	// Allowed holds the spellings that an untyped column may have. A cell with
+	// another ends the read with a *LateValue.
+	Allowed value.Evidence
+}
+
+// Env is what a run lends to its readers.
+type Env struct {
+	Pool   *stream.Pool
+	Budget stream.Budget
+	// Threads is the most goroutines that one reader should keep busy.
+	Threads int
+	// BatchRows, if above zero, caps the rows in a batch. Only tests set it.
+	BatchRows int
+	// TempFile creates a file in the run's spill folder, which is removed with it.
+	TempFile func() (*os.File, error)
+	Log      *slog.Logger
+}
+
+// BatchBytes returns the size to aim for in a batch. A wide table gets larger
+// batches, since each column of a batch has a fixed cost.
+func (e *Env) BatchBytes(columns int) int {
+	return min(max(stream.BatchBytes, columns*(4<<10)), 4*stream.BatchBytes)
+}
+
+// MaxRows returns the most rows that a batch may have.
+func (e *Env) MaxRows() int {
+	if e.BatchRows > 0 {
+		return e.BatchRows
+	}
+	return 8192
+}
+
+// LateValue ends a read that met a cell which does not fit the type chosen from
+// earlier rows. The pipeline surveys the table and starts again if it can, and
+// else reports the error inside.
+type LateValue struct{ *stream.ConnectorError }
+
+func (e *LateValue) Unwrap() error { return e.ConnectorError }

@@ -1,0 +1,77 @@
+package stream
+
+import "fmt"
+
+// Sizes that the budget is built from.
+const (
+	MiB = 1 << 20
+	// MinLimit is the lowest memory limit that a run can keep to.
+	MinLimit = 128 * MiB
+	// BatchBytes is the size to aim for in a batch: large enough to hide the cost of
+	// a channel, small enough to stay in a core's cache from stage to stage.
+	BatchBytes = 256 << 10
+
+	// overhead is what the process holds beside its data: code, stacks, the Go
+	// runtime's own tables and Pebble.
+	overhead = 48 * MiB
+)
+
+// Budget divides a limit on the process's resident memory.
+type Budget struct{ Limit int64 }
+
+// Data is the most that a Pool should have in use. The rest of the limit is left
+// for garbage that the collector has not reached.
+func (b Budget) Data() int64 { return (b.Limit - overhead) / 10 * 7 }
+
+// Reader is the part of Data that one side's reader may hold for pages, blocks and dictionaries.
+func (b Budget) Reader() int64 { return b.Data() / 8 * 3 }
+
+// Row is the size of the largest row that is accepted.
+func (b Budget) Row() int64 { return b.Limit / 8 }
+
+// CheckReader refuses an input of which a reader must hold size bytes at once.
+// what names those bytes, as in "a page of column "x"".
+func (b Budget) CheckReader(place, what string, size int64) error {
+	if size <= b.Reader() {
+		return nil
+	}
+	return &ConnectorError{
+		Place: place,
+		Cause: fmt.Sprintf("reading %s takes %s of memory, more than the limit of %s leaves for it", what, Size(size), Size(b.Limit)),
+		Fix:   "set --memory-limit to at least " + limitFor(size, Budget.Reader),
+	}
+}
+
+// CheckRow refuses a row of size bytes if it is too large.
+func (b Budget) CheckRow(place string, size int64) error {
+	if size <= b.Row() {
+		return nil
+	}
+	return &ConnectorError{
+		Place: place,
+		Cause: fmt.Sprintf("a row is larger than %s, an eighth of the memory limit", Size(b.Row())),
+		Fix:   "set --memory-limit to at least " + limitFor(size, Budget.Row),
+	}
+}
+
+// limitFor returns a round limit whose share holds size, as a flag takes it.
+func limitFor(size int64, share func(Budget) int64) string {
+	limit := int64(MinLimit)
+	for share(Budget{limit}) < size && limit < 1<<60 {
+		limit += max(64*MiB, limit/8/(64*MiB)*(64*MiB))
+	}
+	return fmt.Sprintf("%dMiB", limit/MiB)
+}
+
+// Size writes a number of bytes for a person.
+func Size(bytes int64) string {
+	units := []string{"B", "KiB", "MiB", "GiB", "TiB"}
+	size, unit := float64(bytes), 0
+	for ; size >= 1024 && unit < len(units)-1; unit++ {
+		size /= 1024
+	}
+	if size == float64(int64(size)) {
+		return fmt.Sprintf("%.0f %s", size, units[unit])
+	}
+	return fmt.Sprintf("%.1f %s", size, units[unit])
+}

@@ -1,0 +1,239 @@
+package value
+
+import (
+	"encoding/binary"
+	"math"
+	"math/big"
+	"slices"
+)
+
+// Flags refine how a Value is printed.
+type Flags uint8
+
+// The flags.
+const (
+	Zoned  Flags = 1 << iota // a Timestamp has a zone
+	Narrow                   // a Float has at most 32 bits
+	Whole                    // a Number is from a column of integers
+)
+
+// Value is one cell, decoded. The zero Value is NULL. Bytes is borrowed from
+// the cell that the value was loaded from.
+type Value struct {
+	Kind  Kind
+	Unit  Unit
+	Flags Flags
+	// Aux is the scale of a Decimal, or the nanoseconds, from 0 up, of a Time,
+	// Timestamp or Duration.
+	Aux int32
+	// Int is a Bool, an Int, the bits of a Uint or of a float64, the days of a Date,
+	// the seconds of a Time, Timestamp or Duration, or a Decimal's unscaled value.
+	Int int64
+	// Bytes is a Text, Binary or Number, the members of a nested value, or the
+	// little-endian unscaled value of a Decimal that Int cannot hold.
+	Bytes []byte
+}
+
+// SecondsPerDay is the length of every day: no format here has leap seconds.
+const SecondsPerDay = 86400
+
+// OfBool returns a Bool value.
+func OfBool(b bool) Value {
+	if b {
+		return Value{Kind: Bool, Int: 1}
+	}
+	return Value{Kind: Bool}
+}
+
+// OfFloat returns a 64-bit Float value.
+func OfFloat(f float64) Value { return Value{Kind: Float, Int: int64(math.Float64bits(f))} }
+
+// OfTicks returns a Time, Timestamp or Duration value.
+func OfTicks(kind Kind, unit Unit, ticks int64) Value {
+	per := unit.PerSecond()
+	seconds, rest := FloorDiv(ticks, per)
+	return Value{Kind: kind, Unit: unit, Int: seconds, Aux: int32(rest * (1e9 / per))}
+}
+
+// FloorDiv divides by a positive number, rounding down, so the rest is never negative.
+func FloorDiv(a, b int64) (quotient, rest int64) {
+	quotient, rest = a/b, a%b
+	if rest < 0 {
+		return quotient - 1, rest + b
+	}
+	return quotient, rest
+}
+
+// Ticks returns a Time, Timestamp or Duration in whole ticks, and whether they fit.
+func (v *Value) Ticks(unit Unit) (int64, bool) {
+	per := unit.PerSecond()
+	seconds, part := v.Int, int64(v.Aux)/(1e9/per)
+	if seconds < 0 { // Borrow a second, so that the lowest tick count does not overflow on the way.
+		seconds, part = seconds+1, part-per
+	}
+	whole, ok := mul64(seconds, per)
+	ticks, fits := add64(whole, part)
+	return ticks, ok && fits
+}
+
+// Flags returns the flags that values of the type carry.
+func (t *Type) Flags() Flags {
+	switch {
+	case t.Zone != "":
+		return Zoned
+	case t.Kind == Float && t.Bits < 64:
+		return Narrow
+	case t.Whole:
+		return Whole
+	}
+	return 0
+}
+
+// Load sets v to the value in a cell of type t.
+func (v *Value) Load(t *Type, cell []byte) {
+	*v = Value{Kind: t.Kind}
+	switch t.Kind {
+	case Null:
+	case Bool:
+		v.Int = int64(cell[0])
+	case Int, Uint, Date:
+		v.Int = LoadInt(cell)
+	case Float:
+		if len(cell) == 4 {
+			v.Flags = Narrow
+		}
+		v.Int = int64(math.Float64bits(LoadFloat(cell)))
+	case Decimal:
+		v.Aux, v.Int = int32(t.Scale), LoadInt(cell)
+		for rest := cell[8:]; len(rest) > 0; rest = rest[8:] {
+			if LoadInt(rest) != v.Int>>63 {
+				v.Bytes = cell
+			}
+		}
+	case Time, Timestamp, Duration:
+		if t.Wide {
+			v.Unit, v.Int, v.Aux = t.Unit, LoadInt(cell), int32(LoadInt(cell[8:]))
+		} else {
+			*v = OfTicks(t.Kind, t.Unit, LoadInt(cell))
+		}
+		v.Flags = t.Flags()
+	case Number, Text, Binary:
+		v.Bytes, v.Flags = cell, t.Flags()
+	case List, Struct, Map:
+		*v, _ = NextNested(cell)
+	}
+}
+
+// LoadInt reads a 4-byte cell, or the first 8 bytes of a longer one.
+func LoadInt(cell []byte) int64 {
+	if len(cell) == 4 {
+		return int64(int32(binary.LittleEndian.Uint32(cell)))
+	}
+	return int64(binary.LittleEndian.Uint64(cell))
+}
+
+// LoadFloat reads a Float cell.
+func LoadFloat(cell []byte) float64 {
+	if len(cell) == 4 {
+		return float64(math.Float32frombits(binary.LittleEndian.Uint32(cell)))
+	}
+	return math.Float64frombits(binary.LittleEndian.Uint64(cell))
+}
+
+// AppendCell appends v as a cell of type t. The value must be of that type and fit it.
+func AppendCell(dst []byte, t *Type, v *Value) []byte {
+	width, bits := t.Width(), uint64(v.Int)
+	switch t.Kind {
+	case Null, Bool:
+		return append(dst, byte(v.Int))
+	case Number, Text, Binary:
+		return append(dst, v.Bytes...)
+	case List, Struct, Map:
+		return AppendNested(dst, v)
+	case Decimal:
+		return appendUnscaled(dst, v, width)
+	case Float:
+		if width == 4 {
+			bits = uint64(math.Float32bits(float32(v.Float64())))
+		}
+	case Time, Timestamp, Duration:
+		if t.Wide {
+			return binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64(dst, bits), uint64(v.Aux))
+		}
+		ticks, _ := v.Ticks(t.Unit)
+		bits = uint64(ticks)
+	}
+	if width == 4 {
+		return binary.LittleEndian.AppendUint32(dst, uint32(bits))
+	}
+	return binary.LittleEndian.AppendUint64(dst, bits)
+}
+
+func appendUnscaled(dst []byte, v *Value, width int) []byte {
+	end := len(dst) + width
+	if v.Bytes == nil {
+		dst = binary.LittleEndian.AppendUint64(dst, uint64(v.Int))
+	} else {
+		dst = append(dst, v.Bytes[:min(width, len(v.Bytes))]...)
+	}
+	for sign := byte(int8(dst[len(dst)-1]) >> 7); len(dst) < end; {
+		dst = append(dst, sign)
+	}
+	return dst
+}
+
+// OfUnscaled returns the Decimal value unscaled × 10^-scale.
+func OfUnscaled(unscaled *big.Int, scale int) Value {
+	v := Value{Kind: Decimal, Aux: int32(scale)}
+	if unscaled.IsInt64() {
+		v.Int = unscaled.Int64()
+		return v
+	}
+	size := unscaled.BitLen()/8 + 1
+	if unscaled.Sign() < 0 {
+		unscaled = new(big.Int).Add(unscaled, new(big.Int).Lsh(big.NewInt(1), uint(8*size)))
+	}
+	v.Bytes = unscaled.FillBytes(make([]byte, size))
+	slices.Reverse(v.Bytes)
+	return v
+}
+
+// Exact returns a number that is not a Float as a decimal. It reports false for
+// a Float, and for a Number that is NaN or infinite.
+func (v *Value) Exact() (Exact, bool) {
+	switch v.Kind {
+	case Int, Bool:
+		return Exact{Coef: v.Int}, true
+	case Uint:
+		if v.Int < 0 {
+			return Exact{Big: new(big.Int).SetUint64(uint64(v.Int))}, true
+		}
+		return Exact{Coef: v.Int}, true
+	case Decimal:
+		if v.Bytes == nil {
+			return Exact{Coef: v.Int, Exp: -int(v.Aux)}, true
+		}
+		bigEndian := slices.Clone(v.Bytes)
+		slices.Reverse(bigEndian)
+		unscaled := new(big.Int).SetBytes(bigEndian)
+		if bigEndian[0] >= 0x80 {
+			unscaled.Sub(unscaled, new(big.Int).Lsh(big.NewInt(1), uint(8*len(bigEndian))))
+		}
+		return exactOf(unscaled, -int(v.Aux)), true
+	case Number:
+		return ParseExact(v.Bytes)
+	}
+	return Exact{}, false
+}
+
+// Float64 returns the float nearest to a number.
+func (v *Value) Float64() float64 {
+	if v.Kind == Float {
+		return math.Float64frombits(uint64(v.Int))
+	}
+	if x, ok := v.Exact(); ok {
+		return x.Float64()
+	}
+	f, _ := ParseFloat(v.Bytes, 64)
+	return f
+}
