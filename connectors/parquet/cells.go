@@ -1,0 +1,152 @@
+package parquet
+
+import (
+	"encoding/binary"
+	"encoding/hex"
+	"errors"
+	"math"
+
+	"github.com/parquet-go/parquet-go/format"
+
+	"github.com/rowdiff/rowdiff/stream"
+	"github.com/rowdiff/rowdiff/stream/value"
+)
+
+var errDecimal = errors.New("a decimal has more digits than its type allows")
+
+// toCells converts n PLAIN values to the layout of the leaf's type, which most have already.
+func (l *leaf) toCells(memory *lease, plain []byte, n int) ([]byte, error) {
+	width := l.typ.Width()
+	switch {
+	case l.typ.Kind == value.Null:
+		return nil, errors.New("it has values, though its type allows only NULL")
+	case width == 0 && l.size > 0:
+		return l.withLengths(memory, plain, n)
+	case width == 0, width == l.size && l.physical != format.FixedLenByteArray:
+		return plain, nil
+	case l.physical == format.Boolean && (n+7)/8 > len(plain):
+		return nil, errFewValues
+	}
+	cells, err := memory.allocate(int64(n) * int64(width))
+	if err != nil {
+		return nil, err
+	}
+	switch {
+	case l.physical == format.Boolean:
+		expandBits(cells, plain)
+	case l.physical == format.Int96:
+		fromInt96(stream.As[[2]uint64](cells), plain)
+	case l.typ.Kind == value.Float:
+		for i := range n {
+			binary.LittleEndian.PutUint32(cells[4*i:], fromFloat16(binary.LittleEndian.Uint16(plain[2*i:])))
+		}
+	case l.typ.Kind == value.Uint:
+		widen(stream.As[int64](cells), stream.As[uint32](plain), 1)
+	case l.physical == format.Int32:
+		widen(stream.As[int64](cells), stream.As[int32](plain), width/8)
+	case l.physical == format.Int64:
+		widen(stream.As[int64](cells), stream.As[int64](plain), width/8)
+	case l.size > 0 && l.size <= 8 && width == 8:
+		fromShortDecimals(stream.As[int64](cells), plain, l.size)
+	default:
+		err = fromDecimals(cells, width, plain, l.size)
+	}
+	return cells, err
+}
+
+// withLengths turns values of one size into cells that may vary.
+func (l *leaf) withLengths(memory *lease, plain []byte, n int) ([]byte, error) {
+	const uuidLength = 36
+	length := l.size
+	if l.uuid {
+		length = uuidLength
+	}
+	out, err := memory.allocate(int64(n) * (4 + int64(length)))
+	if err != nil {
+		return nil, err
+	}
+	for out = out[:0]; len(plain) > 0; plain = plain[l.size:] {
+		out = binary.LittleEndian.AppendUint32(out, uint32(length))
+		if !l.uuid {
+			out = append(out, plain[:l.size]...)
+			continue
+		}
+		for _, part := range [...][]byte{plain[:4], plain[4:6], plain[6:8], plain[8:10]} {
+			out = append(hex.AppendEncode(out, part), '-')
+		}
+		out = hex.AppendEncode(out, plain[10:16])
+	}
+	return out, nil
+}
+
+// widen extends each integer to a number of 64-bit words.
+func widen[T int32 | uint32 | int64](dst []int64, src []T, words int) {
+	for i, n := range src {
+		dst[i*words] = int64(n)
+		for k := 1; k < words; k++ {
+			dst[i*words+k] = int64(n) >> 63
+		}
+	}
+}
+
+// fromInt96 reads the nanoseconds into a day, and then its Julian number.
+func fromInt96(dst [][2]uint64, src []byte) {
+	const julian1970 = 2440588
+	for i := range dst {
+		stored := src[12*i:][:12]
+		seconds, nanos := value.FloorDiv(value.LoadInt(stored[:8]), 1e9)
+		seconds += (value.LoadInt(stored[8:]) - julian1970) * value.SecondsPerDay
+		dst[i] = [2]uint64{uint64(seconds), uint64(nanos)}
+	}
+}
+
+// fromFloat16 returns the bits of the same number as a float32.
+func fromFloat16(half uint16) uint32 {
+	sign, exponent, fraction := uint32(half>>15)<<31, uint32(half>>10&31), uint32(half&1023)
+	switch exponent {
+	case 0:
+		return sign | math.Float32bits(float32(fraction)/(1<<24))
+	case 31:
+		return sign | 255<<23 | fraction<<13
+	}
+	return sign | (exponent+127-15)<<23 | fraction<<13
+}
+
+// fromShortDecimals is fromDecimals for values of up to 8 bytes. It reads into the slack of src.
+func fromShortDecimals(dst []int64, src []byte, size int) {
+	unused := uint(64-8*size) & 63
+	for i := range dst {
+		dst[i] = int64(binary.BigEndian.Uint64(src[i*size:i*size+8])) >> unused
+	}
+}
+
+// fromDecimals converts big-endian integers of one size, or with lengths if size is 0.
+func fromDecimals(cells []byte, width int, src []byte, size int) error {
+	for ; len(cells) > 0; cells = cells[width:] {
+		stored, ok := src[:size], true
+		if size > 0 {
+			src = src[size:]
+		} else if stored, src, ok = cutPrefixed(src); !ok || len(stored) == 0 {
+			return errFewValues
+		}
+		for ; len(stored) > width; stored = stored[1:] {
+			if int8(stored[0]) != int8(stored[1])>>7 {
+				return errDecimal
+			}
+		}
+		sign := uint64(int8(stored[0]) >> 7)
+		for at := 0; at < width; at += 8 {
+			word := sign
+			if len(stored) >= 8 {
+				word, stored = binary.BigEndian.Uint64(stored[len(stored)-8:]), stored[:len(stored)-8]
+			} else {
+				for _, b := range stored {
+					word = word<<8 | uint64(b)
+				}
+				stored = nil
+			}
+			binary.LittleEndian.PutUint64(cells[at:], word)
+		}
+	}
+	return checkPadding(src)
+}
