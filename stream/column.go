@@ -28,6 +28,11 @@ type Parts struct {
 
 // Column wraps buffers as an Arrow array, which takes them over and retains the dictionary.
 func (p *Pool) Column(t *value.Type, parts Parts) arrow.ArrayData {
+	if t.Kind == value.Null && parts.Nulls < parts.Rows {
+		p.Free(parts.Valid)
+		parts.Valid, parts.Nulls = p.Allocate((parts.Rows+7)/8), parts.Rows
+		clear(parts.Valid)
+	}
 	if parts.Nulls == 0 {
 		p.Free(parts.Valid)
 		parts.Valid = nil
@@ -142,6 +147,14 @@ func (v *Vector) Cell(row int) []byte {
 		row = int(v.Indexes[row])
 	}
 	return v.Values[v.Offsets[row]:v.Offsets[row+1]]
+}
+
+// CellOrNil is Cell, but nil for a NULL.
+func (v *Vector) CellOrNil(row int) []byte {
+	if v.IsNull(row) {
+		return nil
+	}
+	return v.Cell(row)
 }
 
 // Load sets dst to a row's value.

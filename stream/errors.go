@@ -1,7 +1,9 @@
 package stream
 
 import (
+	"errors"
 	"fmt"
+	"io/fs"
 	"slices"
 	"strings"
 
@@ -46,6 +48,16 @@ func sentence(place, cause, fix string) string {
 		cause += "; " + fix
 	}
 	return cause
+}
+
+// Bare returns the cause of a file error without the operation and the path, for
+// a message that names the place itself.
+func Bare(err error) error {
+	var path *fs.PathError
+	if errors.As(err, &path) {
+		return path.Err
+	}
+	return err
 }
 
 // QuoteNames lists names for a message, quoted, and cut short when there are many.

@@ -4,12 +4,16 @@ import (
 	"context"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 )
 
+// Releaser is a batch, or something that holds batches.
+type Releaser interface{ Release() }
+
 // Send passes a batch on, or releases it if the run ends first.
-func Send(ctx context.Context, out chan<- *Batch, b *Batch) error {
+func Send[T Releaser](ctx context.Context, out chan<- T, b T) error {
 	select {
 	case out <- b:
 		return nil
@@ -20,17 +24,43 @@ func Send(ctx context.Context, out chan<- *Batch, b *Batch) error {
 }
 
 // Receive returns the next batch, or nil once the sender has finished.
-func Receive(ctx context.Context, in <-chan *Batch) (*Batch, error) {
+func Receive[T Releaser](ctx context.Context, in <-chan T) (b T, err error) {
 	select {
-	case b := <-in:
+	case b = <-in:
 		return b, nil
 	case <-ctx.Done():
-		return nil, context.Cause(ctx)
+		return b, context.Cause(ctx)
+	}
+}
+
+// Pass runs one stage: it lets work change each batch, and closes out only on
+// success. It owns a batch from receive to send, and work releases it on failure.
+func Pass[T Releaser](ctx context.Context, in <-chan *Batch, out chan<- T, meter *Meter, work func(*Batch) (T, error)) error {
+	for clock := time.Now(); ; {
+		b, err := Receive(ctx, in)
+		if err != nil {
+			return err
+		}
+		if b == nil {
+			close(out)
+			return nil
+		}
+		meter.Starved.Lap(&clock)
+		meter.Count(b)
+		next, err := work(b)
+		if err != nil {
+			return err
+		}
+		meter.Busy.Lap(&clock)
+		if err := Send(ctx, out, next); err != nil {
+			return err
+		}
+		meter.Blocked.Lap(&clock)
 	}
 }
 
 // Drain releases the batches left in a channel whose sender has stopped.
-func Drain(in <-chan *Batch) {
+func Drain[T Releaser](in <-chan T) {
 	for len(in) > 0 {
 		(<-in).Release()
 	}
@@ -53,8 +83,14 @@ func (g *Gate) Enter(b *Batch) {
 	g.held.Add(b.held)
 }
 
-// Held returns the bytes that a batch took when it entered its gate.
-func (b *Batch) Held() int64 { return b.held }
+// Reweigh counts a batch anew after its columns have changed.
+func (b *Batch) Reweigh() {
+	if b.gate != nil {
+		size := b.Bytes()
+		b.gate.leave(b.held - size)
+		b.held = size
+	}
+}
 
 func (g *Gate) leave(size int64) {
 	g.held.Add(-size)

@@ -28,6 +28,13 @@ type Clock struct{ total atomic.Int64 }
 // Since adds the time from start until now, as in defer c.Since(time.Now()).
 func (c *Clock) Since(start time.Time) { c.Add(time.Since(start)) }
 
+// Lap adds the time since the mark, and moves the mark to now.
+func (c *Clock) Lap(mark *time.Time) {
+	now := time.Now()
+	c.Add(now.Sub(*mark))
+	*mark = now
+}
+
 // Add adds a span, which is negative to take back time that another clock has counted.
 func (c *Clock) Add(span time.Duration) { c.total.Add(int64(span)) }
 

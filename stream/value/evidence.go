@@ -17,9 +17,11 @@ const (
 	SawText
 	SawList
 	SawStruct
+	// SawStored marks a date or timestamp that the format stores as one, as a spreadsheet does.
+	SawStored
 
 	SawNumber   = SawInteger | SawFraction
-	SawInstant  = SawDate | SawNaive | SawZoned | SawMillis | SawMicros | SawNanos
+	SawInstant  = SawDate | SawNaive | SawZoned | SawMillis | SawMicros | SawNanos | SawStored
 	SawAnything = ^Evidence(0)
 )
 

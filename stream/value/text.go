@@ -147,6 +147,20 @@ func AppendShown(dst []byte, v *Value) []byte {
 	return AppendText(dst, v)
 }
 
+// Brief shows a value in a message, cut short if it is long.
+func Brief(v *Value) string {
+	const most = 200
+	short, cut := *v, false
+	if !v.Kind.Nested() && len(v.Bytes) > 4*most {
+		short.Bytes, cut = v.Bytes[:4*most], true
+	}
+	shown := []rune(string(AppendShown(nil, &short)))
+	if cut || len(shown) > most {
+		return string(shown[:min(most, len(shown))]) + "…"
+	}
+	return string(shown)
+}
+
 // appendMember shows the first of some members, and a separator unless it is the last.
 func appendMember(dst, members []byte, separator string) (out, rest []byte) {
 	member, rest := NextNested(members)

@@ -1,0 +1,206 @@
+// Package join pairs the rows of two tables by key and tallies their differences.
+// It is internal to rowdiff.
+//
+//	source ─ keys ─┐        ┌─ compare runs in place ─ key log ─┐
+//	               ├─ pair ─┤                                   ├─ join each partition
+//	target ─ keys ─┘        └─ pack the rest ─ 256 partitions ──┘
+//
+// Two exports of one table are usually in nearly the same order, so one goroutine
+// first looks for runs of equal keys in the batches at hand, and workers compare those
+// column by column. Rows left unpaired are packed into partitions by the hash of their
+// key, which spill when memory runs low. Once both tables have ended, each partition
+// is joined by a hash table.
+//
+// The keys that paired early are logged and then joined too, since any of them may
+// occur again. If both sides' keys rose strictly, none can, and the log is dropped.
+//
+// Which way a row takes depends on timing. The result does not.
+package join
+
+import (
+	"context"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/rowdiff/rowdiff/spill"
+	"github.com/rowdiff/rowdiff/stages/plan"
+	"github.com/rowdiff/rowdiff/stream"
+)
+
+// Options is what a join needs besides the rows.
+type Options struct {
+	Plan    *plan.Plan
+	Pool    *stream.Pool
+	Budget  stream.Budget
+	Store   *spill.Store
+	Meters  *stream.Meters
+	Threads int
+	// Examples is how many of the differences with the lowest keys to keep.
+	Examples int
+	// Piped marks a side whose writer may be waiting for it to be read.
+	Piped [2]bool
+	// ForceSpill, for tests, makes blocks tiny, spills them all and splits every partition.
+	ForceSpill bool
+	// Joined, if set, is told the share of the partitions that have been joined.
+	Joined func(fraction float64)
+}
+
+// join is the state that a run's goroutines share.
+type join struct {
+	*Options
+	keys    *keyCodec
+	layout  *layout
+	storage *storage
+	// sides hold each side's unpaired rows by partition, and log the keys that paired.
+	sides   [2]*shelf
+	log     *shelf
+	workers []*worker
+}
+
+// Run reads both sides to their end. Batches left in the channels on failure are the caller's.
+func Run(ctx context.Context, o *Options, in [2]chan *stream.Batch) (*Tally, error) {
+	j := &join{Options: o, keys: newKeyCodec(o.Plan), layout: newLayout(o.Plan), storage: newStorage(o)}
+	j.sides = [2]*shelf{j.storage.newShelf(partitions), j.storage.newShelf(partitions)}
+	j.log = j.storage.newShelf(1)
+	defer func() {
+		for _, s := range j.shelves() {
+			s.free()
+		}
+	}()
+	for range o.Threads {
+		j.workers = append(j.workers, newWorker(j))
+	}
+
+	p, err := j.pair(ctx, in)
+	if err != nil {
+		return nil, err
+	}
+	if p.cursors[stream.Source].rising && p.cursors[stream.Target].rising {
+		j.log.free()
+	}
+	if err := j.joinPartitions(ctx); err != nil {
+		return nil, err
+	}
+	total := j.workers[0].tally
+	for _, w := range j.workers[1:] {
+		total.merge(w.tally)
+	}
+	for side := range total.Rows {
+		total.Rows[side] = p.cursors[side].position()
+	}
+	return total.finish()
+}
+
+func (j *join) shelves() []*shelf { return []*shelf{j.sides[0], j.sides[1], j.log} }
+
+// pair runs the first phase, in which the rows stream in.
+func (j *join) pair(ctx context.Context, in [2]chan *stream.Batch) (*pairer, error) {
+	group, ctx := errgroup.WithContext(ctx)
+	jobs := make(chan *job, 2*j.Threads)
+	defer stream.Drain(jobs)
+	p := newPairer(jobs)
+	for _, side := range stream.Sides() {
+		out := make(chan *keyed, 2)
+		defer stream.Drain(out)
+		p.cursors[side] = cursor{in: out, rising: true, piped: j.Piped[side]}
+		stage, meter := newKeyStage(j, side), j.Meters.Add(side.String()+" keys")
+		group.Go(func() error { return stream.Pass(ctx, in[side], out, meter, stage.apply) })
+	}
+	p.meter = j.Meters.Add("pair")
+	group.Go(func() error { return p.run(ctx) })
+	meters := workMeters{compare: j.Meters.Add("compare"), partition: j.Meters.Add("partition")}
+	j.storage.meter = j.Meters.Add("spill")
+	for _, w := range j.workers {
+		group.Go(func() error { return w.work(ctx, jobs, meters) })
+	}
+	return p, group.Wait()
+}
+
+// worker holds what one goroutine needs in either phase.
+type worker struct {
+	*join
+	tally    *Tally
+	comparer *comparer
+	packers  [2]*packer
+	picked   [2][]int32
+	scratch  []byte
+}
+
+func newWorker(j *join) *worker {
+	w := &worker{join: j, tally: newTally(j)}
+	w.comparer = newComparer(j.Plan, w.tally)
+	for _, side := range stream.Sides() {
+		w.packers[side] = &packer{tuples: &j.layout.sides[side], pool: j.Pool}
+	}
+	return w
+}
+
+type workMeters struct{ compare, partition *stream.Meter }
+
+func (w *worker) work(ctx context.Context, jobs <-chan *job, meters workMeters) error {
+	for clock := time.Now(); ; {
+		next, err := stream.Receive(ctx, jobs)
+		if next == nil {
+			return err
+		}
+		meters.compare.Starved.Lap(&clock)
+		if len(next.runs) > 0 {
+			w.compare(next, meters.compare)
+			meters.compare.Busy.Lap(&clock)
+		}
+		for _, side := range stream.Sides() {
+			w.scatter(side, next, meters.partition)
+		}
+		next.Release()
+		meters.partition.Busy.Lap(&clock)
+		if err := w.storage.relieve(ctx, w.storage.high, w.shelves()); err != nil {
+			return err
+		}
+		meters.partition.Blocked.Lap(&clock)
+	}
+}
+
+// compare tallies the runs of a job, and logs their keys.
+func (w *worker) compare(next *job, meter *stream.Meter) {
+	source := next.batches[stream.Source]
+	rows := 0
+	for _, r := range next.runs {
+		rows += r.rows
+	}
+	meter.Rows.Add(int64(rows))
+	meter.Bytes.Add(source.Bytes() * int64(rows) / int64(source.Rows))
+	if w.Plan.PairBy == plan.ByContent {
+		return
+	}
+	if w.Plan.PairBy == plan.ByKey {
+		w.logKeys(source, next.runs)
+	}
+	for _, pair := range w.comparer.compare(next) {
+		if !w.tally.wants(source.key(int(pair[stream.Source]))) {
+			continue
+		}
+		var packed [2]row
+		for _, side := range stream.Sides() {
+			packed[side] = w.packers[side].packOne(next.batches[side], pair[side])
+		}
+		w.tally.keep(Changed, &packed[stream.Source], &packed[stream.Target])
+	}
+}
+
+// scatter packs one side's unpaired rows into their partitions.
+func (w *worker) scatter(side stream.Side, next *job, meter *stream.Meter) {
+	picked := w.picked[side][:0]
+	for _, s := range next.unpaired[side] {
+		for i := s.from; i < s.to; i++ {
+			picked = append(picked, int32(i))
+		}
+	}
+	if w.picked[side] = picked; len(picked) == 0 {
+		return
+	}
+	meter.Rows.Add(int64(len(picked)))
+	w.packers[side].pack(next.batches[side], picked, func(c *chunk) {
+		meter.Bytes.Add(w.sides[side].scatter(c))
+	})
+}

@@ -1,0 +1,113 @@
+package join
+
+import (
+	"bytes"
+	"encoding/binary"
+
+	"github.com/rowdiff/rowdiff/stages/plan"
+	"github.com/rowdiff/rowdiff/stream"
+	"github.com/rowdiff/rowdiff/stream/value"
+)
+
+// keyed is a batch with its keys, which it holds as one more column.
+type keyed struct {
+	*stream.Batch
+	views []stream.Vector
+	keys  stream.Vector
+	// rising says that each key of the side so far, these too, was above the one before.
+	rising bool
+}
+
+func (k *keyed) key(row int) []byte { return k.keys.Values[k.keys.Offsets[row]:k.keys.Offsets[row+1]] }
+
+// keyStage encodes one side's keys.
+type keyStage struct {
+	*join
+	encoder keyEncoder
+	keyType value.Type
+	scratch []byte
+	rising  bool
+	last    []byte // empty, and so below every key, at the start
+}
+
+func newKeyStage(j *join, side stream.Side) *keyStage {
+	return &keyStage{join: j, encoder: keyEncoder{side: side}, keyType: value.Type{Kind: value.Binary}, rising: true}
+}
+
+func (s *keyStage) apply(b *stream.Batch) (*keyed, error) {
+	k := &keyed{Batch: b, views: make([]stream.Vector, len(b.Columns))}
+	for i, column := range b.Columns {
+		k.views[i] = stream.View(&s.Plan.Columns[i].Sides[s.encoder.side].Type, column)
+	}
+	parts := stream.Parts{Rows: b.Rows, Offsets: s.Pool.Allocate(4 * (b.Rows + 1))}
+	offsets := stream.As[int32](parts.Offsets)
+	offsets[0] = 0
+	rose := false
+	if parts.Values, rose = s.encodeIntegers(k, offsets); parts.Values == nil {
+		parts.Values = s.encodeCells(k, offsets)
+	}
+	column := s.Pool.Column(&s.keyType, parts)
+	b.Columns = append(b.Columns, column)
+	k.keys = stream.View(&s.keyType, column)
+
+	previous := s.last
+	for row := 0; row < b.Rows && s.rising; row++ {
+		s.rising = bytes.Compare(previous, k.key(row)) < 0
+		if rose { // The rest is known to be in order.
+			row = b.Rows - 1
+		}
+		previous = k.key(row)
+	}
+	s.last, k.rising = append(s.last[:0], previous...), s.rising
+	return k, nil
+}
+
+// encodeCells is the general way, a cell at a time.
+func (s *keyStage) encodeCells(k *keyed, offsets []int32) []byte {
+	out := s.scratch
+	for row := range k.Rows {
+		if s.Plan.PairBy == plan.ByPosition {
+			out = appendWhole(out, k.First+int64(row)+1)
+		}
+		for i := range s.keys.parts {
+			out = s.encoder.append(out, &s.keys.parts[i], k.views[i].CellOrNil(row))
+		}
+		offsets[row+1] = int32(len(out))
+	}
+	values := s.Pool.Allocate(len(out))
+	copy(values, out)
+	s.scratch = stream.Keep(out)
+	return values
+}
+
+// encodeIntegers is the quick way for the usual key, one column of integers with no
+// NULL. It returns nil for any other, and else also whether the keys rose.
+func (s *keyStage) encodeIntegers(k *keyed, offsets []int32) (values []byte, rose bool) {
+	if s.Plan.PairBy != plan.ByKey || len(s.keys.parts) != 1 || !s.keys.parts[0].like.Kind.Numeric() {
+		return nil, false
+	}
+	v, class := &k.views[0], s.keys.parts[0].class
+	if v.Valid != nil || class > exactKey || v.Type.Kind != value.Int && v.Type.Kind != value.Number {
+		return nil, false
+	}
+	width := 9 + int(class)
+	values, rose = s.Pool.Allocate(k.Rows*width), true
+	var n, previous int64
+	for row := range k.Rows {
+		if v.Width != 0 {
+			n = value.LoadInt(v.Values[row*v.Width:][:v.Width])
+		} else if parsed, ok := value.ParseInt(v.Values[v.Offsets[row]:v.Offsets[row+1]]); ok {
+			n = parsed
+		} else {
+			s.Pool.Free(values)
+			return nil, false
+		}
+		key := values[row*width:][:10]
+		key[0], key[9] = tagValue, 0
+		binary.BigEndian.PutUint64(key[1:], uint64(n)^signBit)
+		offsets[row+1] = int32((row + 1) * width)
+		rose = rose && (row == 0 || n > previous)
+		previous = n
+	}
+	return values, rose
+}

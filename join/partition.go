@@ -1,0 +1,193 @@
+package join
+
+import (
+	"bytes"
+	"context"
+	"math/bits"
+	"sync/atomic"
+	"time"
+
+	"github.com/cespare/xxhash/v2"
+	"golang.org/x/sync/errgroup"
+	"golang.org/x/sync/semaphore"
+
+	"github.com/rowdiff/rowdiff/stream"
+)
+
+// paired follows the two sides as the third list of a partition: the keys that paired early.
+const paired = 2
+
+// partition is the lists at one index of three shelves.
+type partition struct {
+	shelves [3]*shelf
+	index   int
+}
+
+func (p partition) list(which int) *list { return &p.shelves[which].lists[p.index] }
+
+func (p partition) rows() int64 { return p.list(0).rows + p.list(1).rows + p.list(paired).rows }
+
+// need is the memory that joining the partition may take. The target's rows stream
+// past, but the keys of those that are added stay, to be checked for repeats.
+func (p partition) need() int64 {
+	source, target := p.list(0), p.list(1)
+	held := source.bytes + p.list(paired).bytes + target.keyBytes + 4*target.rows
+	return held + held/8 + 24*p.rows() + 2*target.bytes/max(1, target.rows)
+}
+
+// partitionJoin is the second phase.
+type partitionJoin struct {
+	*join
+	meter *stream.Meter
+	// room is shared by the partitions being joined. One that needs more than most is split.
+	room       *semaphore.Weighted
+	size, most int64
+}
+
+func (j *join) joinPartitions(ctx context.Context) error {
+	shelves := [3]*shelf{j.sides[0], j.sides[1], j.storage.newShelf(partitions)}
+	defer shelves[paired].free()
+	p := &partitionJoin{join: j, meter: j.Meters.Add("join"), size: j.storage.high / 4 * 3}
+	start := time.Now()
+	if err := j.partitionLog(ctx, shelves[paired]); err != nil {
+		return err
+	}
+	p.meter.Busy.Since(start)
+
+	// Memory is taken from the blocks still held only as far as the largest partitions need it.
+	const splitting = 8 * stream.MiB
+	p.most = min(p.size/int64(min(2, j.Threads)), 1<<30)
+	largest := int64(0)
+	for i := range partitions {
+		largest = max(largest, partition{shelves, i}.need())
+	}
+	p.size = max(1, min(p.size, max(largest, splitting)*int64(j.Threads)))
+	p.room = semaphore.NewWeighted(p.size)
+	for _, s := range shelves {
+		s.sealAll()
+	}
+	if err := j.storage.relieve(ctx, j.storage.high-p.size, shelves[:]); err != nil {
+		return err
+	}
+
+	group, ctx := errgroup.WithContext(ctx)
+	var next, done atomic.Int64
+	for _, w := range j.workers {
+		group.Go(func() error {
+			for i := next.Add(1) - 1; i < partitions; i = next.Add(1) - 1 {
+				if err := p.process(ctx, w, partition{shelves, int(i)}, 0); err != nil {
+					return err
+				}
+				if j.Joined != nil {
+					j.Joined(float64(done.Add(1)) / partitions)
+				}
+			}
+			return nil
+		})
+	}
+	return group.Wait()
+}
+
+// process joins a partition, in pieces if it is too large.
+func (p *partitionJoin) process(ctx context.Context, w *worker, part partition, depth int) error {
+	if part.rows() == 0 {
+		return nil
+	}
+	// Splitting cannot shrink a few huge rows, and past some depth only a flaw in the hash is left.
+	const fewRows, deepest = 6, 8
+	need := part.need()
+	split := need > p.most && part.rows() > fewRows && depth < deepest
+	if p.ForceSpill {
+		split = split && depth < 2 && part.index%16 == 0
+	}
+	ways := 2
+	if split {
+		ways = 1 << min(6, bits.Len64(uint64(need*5/4/max(1, p.most))))
+		need = p.storage.runBytes + int64(ways*p.storage.blockBytes)
+	}
+
+	clock := time.Now()
+	weight := min(need, p.size)
+	if err := p.room.Acquire(ctx, weight); err != nil {
+		return context.Cause(ctx)
+	}
+	p.meter.Blocked.Lap(&clock)
+	if !split {
+		defer p.room.Release(weight)
+		defer p.meter.Busy.Since(clock)
+		p.meter.Rows.Add(part.rows())
+		p.meter.Bytes.Add(part.list(0).bytes + part.list(1).bytes + part.list(paired).bytes)
+		return w.joinPartition(ctx, part)
+	}
+
+	var pieces [3]*shelf
+	var err error
+	for which := range pieces {
+		pieces[which] = p.storage.newShelf(ways)
+		defer pieces[which].free()
+		if err == nil {
+			err = p.split(ctx, part, which, pieces[which], depth)
+		}
+	}
+	p.room.Release(weight)
+	p.meter.Busy.Since(clock)
+	for i := 0; i < ways && err == nil; i++ {
+		err = p.process(ctx, w, partition{pieces, i}, depth+1)
+	}
+	return err
+}
+
+// split spreads one list of a partition over a shelf, on fresh bits of the hash, and
+// leaves it on disk. Copies of a key that keeps coming become one row with a count,
+// so a key that fills a whole table takes one split and no more.
+func (p *partitionJoin) split(ctx context.Context, part partition, which int, to *shelf, depth int) error {
+	// A row that has just been repeated waits here, as a copy, to be counted.
+	var waiting struct {
+		hash   uint64
+		packed []byte
+		row    row
+	}
+	var r row
+	flush := func() {
+		if held := &waiting.row; held.copies > 0 {
+			packed := held.appendCounted(nil)
+			to.addRow(&to.lists[remix(waiting.hash, depth)%uint64(len(to.lists))], packed, len(held.key))
+		}
+	}
+	lasts := make([]uint64, len(to.lists))
+	err := part.shelves[which].drain(ctx, part.list(which), func(block []byte) error {
+		for rest := block; len(rest) > 0; rest = rest[len(r.whole):] {
+			r.parse(rest)
+			hash := xxhash.Sum64(r.key)
+			way := remix(hash, depth) % uint64(len(lasts))
+			switch {
+			case hash == waiting.hash && bytes.Equal(r.key, waiting.row.key):
+				waiting.row.copies += r.copies
+			case hash == lasts[way]:
+				flush()
+				waiting.hash, waiting.packed = hash, append(waiting.packed[:0], r.whole...)
+				waiting.row.parse(waiting.packed)
+			default:
+				to.addRow(&to.lists[way], r.whole, len(r.key))
+			}
+			lasts[way] = hash
+		}
+		p.Pool.Free(block)
+		if to.full.Load() < p.storage.runBytes {
+			return nil
+		}
+		return to.spillRun(ctx)
+	})
+	if err != nil {
+		return err
+	}
+	flush()
+	return to.spillAll(ctx)
+}
+
+// remix gives each depth of splitting bits that are unrelated to those of the others.
+func remix(hash uint64, depth int) uint64 {
+	const golden = 0x9E3779B97F4A7C15
+	high, low := bits.Mul64(hash+golden*uint64(depth+1), golden)
+	return high ^ low>>32
+}

@@ -1,0 +1,141 @@
+package join
+
+import (
+	"encoding/binary"
+
+	"github.com/rowdiff/rowdiff/stages/plan"
+	"github.com/rowdiff/rowdiff/stream"
+)
+
+// A packed row is three uvarints and then its parts:
+//
+//	2 × key size + counted, size of like, size of apart, [8-byte count if counted], key, like, apart
+//
+// The like tuple holds the columns that match when their bytes are equal, so that one
+// comparison settles them all. The apart tuple holds those that are compared cell by
+// cell: with two layouts, a tolerance, or NULLs that do not match. A tuple is
+//
+//	a bit for each column, set if it is NULL; the fixed cells; a uvarint size and the bytes of each other cell
+//
+// in which a NULL is zeros or empty. A count says that the row stands for that many with its key.
+const (
+	like = iota
+	apart
+)
+
+// row is a packed row, parsed. Its slices point into a block.
+type row struct {
+	whole  []byte
+	key    []byte
+	tuples [2][]byte
+	copies int64
+}
+
+// parse reads the row at the start of b.
+func (r *row) parse(b []byte) {
+	head, likeSize, apartSize, at := int(b[0]), int(b[1]), int(b[2]), 3
+	if head|likeSize|apartSize >= 0x80 {
+		head, at = uvarint(b, 0)
+		likeSize, at = uvarint(b, at)
+		apartSize, at = uvarint(b, at)
+	}
+	if r.copies = 1; head&1 != 0 {
+		r.copies = int64(binary.LittleEndian.Uint64(b[at:]))
+		at += 8
+	}
+	likeAt := at + head>>1
+	apartAt := likeAt + likeSize
+	end := apartAt + apartSize
+	r.whole, r.key, r.tuples[like], r.tuples[apart] = b[:end], b[at:likeAt], b[likeAt:apartAt], b[apartAt:end]
+}
+
+func uvarint(b []byte, at int) (n, next int) {
+	for shift := 0; ; shift += 7 {
+		c := b[at]
+		n, at = n|int(c&0x7F)<<(shift&63), at+1
+		if c < 0x80 {
+			return n, at
+		}
+	}
+}
+
+func appendHeader(dst []byte, head, likeSize, apartSize int) []byte {
+	if head|likeSize|apartSize < 0x80 {
+		return append(dst, byte(head), byte(likeSize), byte(apartSize))
+	}
+	return binary.AppendUvarint(binary.AppendUvarint(binary.AppendUvarint(dst, uint64(head)), uint64(likeSize)), uint64(apartSize))
+}
+
+// appendKeyRow appends a row that has only a key.
+func appendKeyRow(dst, key []byte) []byte { return append(appendHeader(dst, 2*len(key), 0, 0), key...) }
+
+// appendCounted appends r with its count.
+func (r *row) appendCounted(dst []byte) []byte {
+	dst = appendHeader(dst, 2*len(r.key)+1, len(r.tuples[like]), len(r.tuples[apart]))
+	dst = binary.LittleEndian.AppendUint64(dst, uint64(r.copies))
+	return append(append(append(dst, r.key...), r.tuples[like]...), r.tuples[apart]...)
+}
+
+// layout says where each side's columns lie in its rows. The like tuples of the two sides agree.
+type layout struct{ sides [2][2]tuple }
+
+type tuple struct {
+	slots     []slot
+	nullBytes int
+	// fixed is the size of the bits and the fixed cells.
+	fixed int
+}
+
+// slot is one column of a tuple.
+type slot struct {
+	column    int
+	width, at int // both 0 if cells vary
+}
+
+func newLayout(p *plan.Plan) *layout {
+	l := &layout{}
+	for side := range l.sides {
+		for i := p.Keys; i < len(p.Columns); i++ {
+			c, t := &p.Columns[i], &l.sides[side][apart]
+			if c.Alike() && c.NullsMatch && !c.Loose() {
+				t = &l.sides[side][like]
+			}
+			t.slots = append(t.slots, slot{column: i, width: c.Sides[side].Type.Width()})
+		}
+		for i := range l.sides[side] {
+			t := &l.sides[side][i]
+			t.nullBytes = (len(t.slots) + 7) / 8
+			t.fixed = t.nullBytes
+			for s := range t.slots {
+				if width := t.slots[s].width; width != 0 {
+					t.slots[s].at, t.fixed = t.fixed, t.fixed+width
+				}
+			}
+		}
+	}
+	return l
+}
+
+// unpack sets cells, by column, to those of a tuple. A NULL is nil.
+func (t *tuple) unpack(packed []byte, cells [][]byte) {
+	at := t.fixed
+	for i := range t.slots {
+		s := &t.slots[i]
+		from, size := s.at, s.width
+		if size == 0 {
+			size, from = uvarint(packed, at)
+			at = from + size
+		}
+		if packed[i>>3]>>(i&7)&1 != 0 {
+			cells[s.column] = nil
+		} else {
+			cells[s.column] = packed[from : from+size]
+		}
+	}
+}
+
+// unpack sets cells to those of a side's row.
+func (l *layout) unpack(side stream.Side, r *row, cells [][]byte) {
+	l.sides[side][like].unpack(r.tuples[like], cells)
+	l.sides[side][apart].unpack(r.tuples[apart], cells)
+}

@@ -1,0 +1,176 @@
+package stages
+
+import (
+	"bytes"
+	"encoding/binary"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/cases"
+	"golang.org/x/text/language"
+	"golang.org/x/text/transform"
+
+	"github.com/rowdiff/rowdiff/stages/pattern"
+	"github.com/rowdiff/rowdiff/stages/plan"
+	"github.com/rowdiff/rowdiff/stream"
+	"github.com/rowdiff/rowdiff/stream/value"
+)
+
+// kernel maps a cell that is not NULL to the cell that replaces it, which is valid
+// until the next call. It reports false for NULL, or for a value it cannot convert.
+type kernel func(cell []byte) ([]byte, bool)
+
+func newKernel(rule *plan.Rule, step *plan.Step) kernel {
+	switch step.Stage {
+	case plan.Nulls:
+		return nullsKernel(rule.Sentinels, &step.In)
+	case plan.Regex:
+		return regexKernel(rule.Replacements)
+	case plan.Text:
+		return textKernel(rule)
+	case plan.Map:
+		return mapKernel(rule.ValueMap)
+	case plan.Pad:
+		return padKernel(*rule.PadZeros, step)
+	case plan.Time:
+		var out [8]byte
+		return func(cell []byte) ([]byte, bool) {
+			micros, ok := rule.Format.Parse(cell)
+			return binary.LittleEndian.AppendUint64(out[:0], uint64(micros)), ok
+		}
+	}
+	return castKernel(step)
+}
+
+func nullsKernel(all []value.Value, t *value.Type) kernel {
+	var sentinels []value.Value
+	for _, sentinel := range all {
+		if !plan.Fits(&sentinel, t.Kind) {
+			continue
+		}
+		if t.Kind == value.Float && t.Width() == 4 { // The column holds the sentinel as it was rounded.
+			f, _ := value.ParseFloat(sentinel.Bytes, 32)
+			sentinel = value.OfFloat(f)
+		}
+		sentinels = append(sentinels, sentinel)
+	}
+	if t.Kind == value.Text {
+		return func(cell []byte) ([]byte, bool) {
+			for i := range sentinels {
+				if bytes.Equal(cell, sentinels[i].Bytes) {
+					return nil, false
+				}
+			}
+			return cell, true
+		}
+	}
+	var v value.Value
+	return func(cell []byte) ([]byte, bool) {
+		v.Load(t, cell)
+		for i := range sentinels {
+			if equalNumbers(&v, &sentinels[i]) {
+				return nil, false
+			}
+		}
+		return cell, true
+	}
+}
+
+func regexKernel(replacements []*pattern.Replacement) kernel {
+	replacers := make([]*pattern.Replacer, len(replacements))
+	for i, r := range replacements {
+		replacers[i] = r.NewReplacer()
+	}
+	var outs [2][]byte
+	return func(cell []byte) ([]byte, bool) {
+		for i, r := range replacers {
+			cell = r.Append(stream.Keep(outs[i&1]), cell)
+			outs[i&1] = cell
+		}
+		return cell, true
+	}
+}
+
+func textKernel(rule *plan.Rule) kernel {
+	var out []byte
+	lower := cases.Lower(language.Und)
+	mayBeSpace := func(c byte) bool { return c <= ' ' || c >= utf8.RuneSelf }
+	return func(cell []byte) ([]byte, bool) {
+		if rule.TrimLeft && len(cell) > 0 && mayBeSpace(cell[0]) {
+			cell = bytes.TrimLeftFunc(cell, unicode.IsSpace)
+		}
+		if rule.TrimRight && len(cell) > 0 && mayBeSpace(cell[len(cell)-1]) {
+			cell = bytes.TrimRightFunc(cell, unicode.IsSpace)
+		}
+		if !rule.Lowercase {
+			return cell, true
+		}
+		var ascii bool
+		if out, ascii = appendLowerASCII(stream.Keep(out), cell); !ascii {
+			out, _, _ = transform.Append(lower, out[:0], cell) // Bytes that are not UTF-8 pass through.
+		}
+		return out, true
+	}
+}
+
+// appendLowerASCII lowercases eight bytes at a time. The result is of use only if all were ASCII.
+func appendLowerASCII(dst, text []byte) (out []byte, ascii bool) {
+	const ones, highs = 0x0101010101010101, 0x8080808080808080
+	var seen uint64
+	for ; len(text) >= 8; text = text[8:] {
+		word := binary.LittleEndian.Uint64(text)
+		upper := (word + ones*(0x80-'A')) &^ (word + ones*(0x80-'Z'-1)) & highs
+		dst, seen = binary.LittleEndian.AppendUint64(dst, word|upper>>2), seen|word
+	}
+	for _, c := range text {
+		if seen |= uint64(c); c-'A' < 26 {
+			c |= 0x20
+		}
+		dst = append(dst, c)
+	}
+	return dst, seen&highs == 0
+}
+
+func mapKernel(entries map[string]string) kernel {
+	mapped := make(map[string][]byte, len(entries))
+	for from, to := range entries {
+		mapped[from] = []byte(to)
+	}
+	return func(cell []byte) ([]byte, bool) {
+		if to, ok := mapped[string(cell)]; ok {
+			return to, true
+		}
+		return cell, true
+	}
+}
+
+func padKernel(width int, step *plan.Step) kernel {
+	var out []byte
+	toText := castKernel(step)
+	return func(cell []byte) ([]byte, bool) {
+		text, ok := toText(cell)
+		missing := width - utf8.RuneCount(text)
+		if missing <= 0 {
+			return text, ok
+		}
+		out = out[:0]
+		if len(text) > 0 && (text[0] == '-' || text[0] == '+') {
+			out, text = append(out, text[0]), text[1:]
+		}
+		for range missing {
+			out = append(out, '0')
+		}
+		out = append(out, text...)
+		return out, ok
+	}
+}
+
+func castKernel(step *plan.Step) kernel {
+	var out []byte
+	var v value.Value
+	return func(cell []byte) (_ []byte, ok bool) {
+		v.Load(&step.In, cell)
+		out, ok = value.AppendCast(stream.Keep(out), &v, &step.Out)
+		return out, ok
+	}
+}

@@ -1,0 +1,203 @@
+// Package plan resolves settings, rules and the two schemas into one plan per
+// column, which local runs and SQL both follow. It is internal to rowdiff and does no I/O.
+package plan
+
+import (
+	"github.com/rowdiff/rowdiff/stages/pattern"
+	"github.com/rowdiff/rowdiff/stages/strptime"
+	"github.com/rowdiff/rowdiff/stream"
+	"github.com/rowdiff/rowdiff/stream/value"
+)
+
+// Pairing is how rows find their partners.
+type Pairing string
+
+// The values of pair_by.
+const (
+	ByKey      Pairing = "key"
+	ByPosition Pairing = "position"
+	ByContent  Pairing = "content"
+)
+
+// Settings is a configuration that has been checked, without its sources.
+type Settings struct {
+	PairBy Pairing
+	Keys   []string
+	// Ignore names columns to leave out whatever the rules say.
+	Ignore         []string
+	SchemaMode     string
+	StrictTypes    bool
+	NormalizeNames bool
+	// Default governs the columns that no rule selects.
+	Default Rule
+	Rules   []Rule
+	// KeysPlace and SchemaModePlace are where those settings were written.
+	KeysPlace, SchemaModePlace string
+}
+
+// Rule is a rule that has been checked, with the defaults filled in where it was silent.
+type Rule struct {
+	Place string
+	// Own lists the fields that the rule set itself.
+	Own []string
+
+	Names    []string
+	Pattern  *pattern.Pattern
+	Ignore   bool
+	RenameTo string
+
+	// Sentinels are of kind Text, Number or Bool.
+	Sentinels           []value.Value
+	Replacements        []*pattern.Replacement
+	TrimLeft, TrimRight bool
+	Lowercase           bool
+	ValueMap            map[string]string
+	PadZeros            *int
+	Format              *strptime.Format
+	Timezone            string
+	CastTo              *value.Type
+	Match
+}
+
+// Match is stages 8 and 9: when two values count as the same.
+type Match struct {
+	Absolute, Relative float64
+	MaxEdits           int
+	MinSimilarity      float64
+	NullsMatch         bool
+}
+
+// Loose reports whether values that are not equal can match.
+func (m *Match) Loose() bool { return *m != Match{NullsMatch: m.NullsMatch} }
+
+// Stage is one of the stages that change values.
+type Stage int
+
+// The stages, in the order that they run.
+const (
+	Nulls Stage = iota
+	Regex
+	Text
+	Map
+	Pad
+	Time
+	Cast
+	Stages
+)
+
+func (s Stage) String() string {
+	return [...]string{"nulls", "regex", "text", "map", "pad", "time", "cast"}[s]
+}
+
+// Step is a stage's work on one side of one column. Its settings are in the column's Rule.
+type Step struct {
+	Stage   Stage
+	In, Out value.Type
+}
+
+// Side is how one table's column is read and cleaned.
+type Side struct {
+	// Stored is the name in the table, and Index the place among its fields.
+	Stored string
+	Index  int
+	// Read is the type that the reader delivers. An untyped column's cells may have the Allowed spellings.
+	Read    value.Type
+	Allowed value.Evidence
+	Steps   []Step
+	// Type is the type after the steps.
+	Type value.Type
+	// blank says that the column has no type of its own, having no values.
+	blank bool
+}
+
+// Column is the plan for one pair of columns.
+type Column struct {
+	// Name is the target's.
+	Name  string
+	Rule  *Rule
+	Sides [2]Side
+	// Match holds only what applies to the column's types.
+	Match
+	// TypesDiffer says that the two types differ after the rules, and Clash that
+	// strict_types then lets no two values match.
+	TypesDiffer, Clash bool
+}
+
+// Alike reports whether two cells of the column match whenever their bytes are equal.
+func (c *Column) Alike() bool {
+	return !c.Clash && c.Sides[stream.Source].Type.SameLayout(&c.Sides[stream.Target].Type)
+}
+
+// Plan is what a run does. A batch holds the columns in this order.
+type Plan struct {
+	PairBy Pairing
+	// Columns are the Keys key columns, and then the compared ones in the source's order.
+	Columns []Column
+	Keys    int
+	// Only lists the columns found on one side alone.
+	Only     [2][]string
+	Warnings []string
+}
+
+// KeyNames returns the names of the key columns.
+func (p *Plan) KeyNames() []string {
+	names := make([]string, p.Keys)
+	for i := range names {
+		names[i] = p.Columns[i].Name
+	}
+	return names
+}
+
+// Schema is one side's columns.
+type Schema struct {
+	// Name and Format say what was read, for messages.
+	Name, Format string
+	Fields       []value.Field
+	// Fixed says that the types chosen now must last, although rows are still to be seen.
+	Fixed bool
+}
+
+// Resolve makes the plan. Its errors are of type *stream.ConfigError.
+func Resolve(s *Settings, schemas [2]Schema) (*Plan, error) {
+	r := &resolver{Settings: s, schemas: schemas, plan: &Plan{PairBy: s.PairBy}}
+	for _, step := range []func() error{r.align, r.placeKeys, r.checkShape} {
+		if err := step(); err != nil {
+			return nil, err
+		}
+	}
+	for i := range r.plan.Columns {
+		if err := r.complete(&r.plan.Columns[i], i < r.plan.Keys); err != nil {
+			return nil, &TypeError{err}
+		}
+	}
+	return r.plan, nil
+}
+
+// Shared returns the columns that both sides have, as read and with no key chosen.
+func Shared(s *Settings, schemas [2]Schema) ([]Column, error) {
+	r := &resolver{Settings: s, schemas: schemas, plan: &Plan{}}
+	if err := r.align(); err != nil {
+		return nil, err
+	}
+	for i := range r.plan.Columns {
+		r.chooseTypes(&r.plan.Columns[i], false)
+	}
+	return r.plan.Columns, nil
+}
+
+// TypeError is a refusal that depends on the columns' types, and so may not stand
+// once more of an untyped table has been seen.
+type TypeError struct{ *stream.ConfigError }
+
+func (e *TypeError) Unwrap() error { return e.ConfigError }
+
+type resolver struct {
+	*Settings
+	schemas [2]Schema
+	plan    *Plan
+	// byName holds the first rule that lists each name.
+	byName map[string]*Rule
+	// ignored and present hold each side's names after renaming.
+	ignored map[string]bool
+	present [2][]string
+}

@@ -1,0 +1,159 @@
+package plan
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/rowdiff/rowdiff/stream"
+	"github.com/rowdiff/rowdiff/stream/value"
+)
+
+// Fits reports whether a column of some kind can hold a null sentinel.
+func Fits(sentinel *value.Value, kind value.Kind) bool {
+	return sentinel.Kind == kind || sentinel.Kind == value.Number && kind.Numeric()
+}
+
+// complete works out a column's types, its steps and how its values match.
+func (r *resolver) complete(c *Column, key bool) *stream.ConfigError {
+	r.chooseTypes(c, key)
+	for _, side := range stream.Sides() {
+		if err := c.addSteps(side); err != nil {
+			return err
+		}
+	}
+	source, target := &c.Sides[stream.Source], &c.Sides[stream.Target]
+	c.TypesDiffer = !source.blank && !target.blank && !source.Type.Same(&target.Type)
+	c.Clash = c.TypesDiffer && r.StrictTypes && !key
+	c.NullsMatch = c.Rule.NullsMatch
+	switch {
+	case key:
+		if !Pairable(source.Type.Kind, target.Type.Kind) && !source.blank && !target.blank {
+			return &stream.ConfigError{
+				Place: r.KeysPlace,
+				Cause: fmt.Sprintf("the key column %q is %s in the source and %s in the target, which cannot pair", c.Name, &source.Type, &target.Type),
+				Fix:   "give it one type with a rule that sets cast_to",
+			}
+		}
+	case source.Type.Kind.Numeric():
+		c.Absolute, c.Relative = c.Rule.Absolute, c.Rule.Relative
+	case source.Type.Kind == value.Text:
+		c.MaxEdits, c.MinSimilarity = c.Rule.MaxEdits, c.Rule.MinSimilarity
+	}
+	if c.Rule.Format != nil && c.Rule.Format.SkipsZone {
+		r.warn(fmt.Sprintf("The %%Z in the datetime_format of column %q passes over the zone name, so zones were not compared.", c.Name))
+	}
+	if source.blank && target.blank {
+		return nil
+	}
+	return r.checkApplied(c, key)
+}
+
+// Pairable reports whether keys of two kinds can pair.
+func Pairable(a, b value.Kind) bool {
+	if a.Numeric() && b.Numeric() {
+		return a == value.Number || b == value.Number || (a == value.Float) == (b == value.Float)
+	}
+	return a == b || a == value.Null || b == value.Null
+}
+
+func (c *Column) addSteps(side stream.Side) *stream.ConfigError {
+	s, rule := &c.Sides[side], c.Rule
+	s.Type = s.Read
+	add := func(stage Stage, wanted bool, out value.Type) {
+		if wanted {
+			s.Steps, s.Type = append(s.Steps, Step{stage, s.Type, out}), out
+		}
+	}
+	refuse := func(cause, fix string) *stream.ConfigError {
+		cause = fmt.Sprintf("column %q is %s in the %s, and %s", c.Name, &s.Type, side, cause)
+		return &stream.ConfigError{Place: rule.Place, Cause: cause, Fix: fix}
+	}
+	text, isText := value.Type{Kind: value.Text}, s.Type.Kind == value.Text
+	add(Nulls, slices.ContainsFunc(rule.Sentinels, func(v value.Value) bool { return Fits(&v, s.Type.Kind) }), s.Type)
+	add(Regex, isText && len(rule.Replacements) > 0, text)
+	add(Text, isText && (rule.TrimLeft || rule.TrimRight || rule.Lowercase), text)
+	add(Map, isText && len(rule.ValueMap) > 0 && side == stream.Source, text)
+	if rule.PadZeros != nil && !value.CanCast(s.Type.Kind, value.Text) {
+		return refuse("pad_zeros cannot turn that into text", "remove pad_zeros from its rule")
+	}
+	add(Pad, rule.PadZeros != nil, text)
+
+	parsed := value.Type{Kind: value.Timestamp, Unit: value.Micro}
+	if rule.Format != nil && rule.Format.Zoned {
+		parsed.Zone = "UTC"
+	}
+	add(Time, rule.Format != nil && s.Type.Kind == value.Text, parsed)
+	switch {
+	case rule.Timezone == "":
+	case s.Type.Zone != "":
+		s.Type.Zone = rule.Timezone
+	case !s.blank:
+		return refuse("has no time zone to convert to "+rule.Timezone, "parse it with a datetime_format that has %z, or remove timezone")
+	}
+
+	if to := rule.CastTo; to != nil {
+		if !value.CanCast(s.Type.Kind, to.Kind) && !s.blank {
+			return refuse(fmt.Sprintf("cast_to cannot turn that into %s", to), "remove cast_to, or choose another type")
+		}
+		add(Cast, !s.Type.SameLayout(to), *to)
+		s.Type = *to
+	}
+	return nil
+}
+
+func (c *Column) has(stage Stage) bool {
+	is := func(step Step) bool { return step.Stage == stage }
+	return slices.ContainsFunc(c.Sides[stream.Source].Steps, is) || slices.ContainsFunc(c.Sides[stream.Target].Steps, is)
+}
+
+// checkApplied objects to the fields of a rule that do nothing for a column that it names.
+func (r *resolver) checkApplied(c *Column, key bool) *stream.ConfigError {
+	rule, source, target := c.Rule, &c.Sides[stream.Source], &c.Sides[stream.Target]
+	if r.PairBy == ByContent && c.Loose() {
+		return &stream.ConfigError{
+			Place: rule.Place,
+			Cause: fmt.Sprintf("column %q has a tolerance or similarity limit, but pair_by: content pairs only equal rows", c.Name),
+			Fix:   "remove the limit, or pair by key or position",
+		}
+	}
+	if r.byName[c.Name] != rule && r.byName[r.name(source.Stored)] != rule {
+		return nil
+	}
+	types := fmt.Sprintf("%s in the source and %s in the target", &source.Read, &target.Read)
+	for _, field := range rule.Own {
+		idle := false
+		switch field {
+		case "null_values":
+			if len(rule.Sentinels) > 0 && !c.has(Nulls) {
+				return &stream.ConfigError{
+					Place: rule.Place,
+					Cause: fmt.Sprintf("none of the null_values fits column %q, which is %s", c.Name, types),
+					Fix:   "quote a value to make it text, or leave it bare for a number or a boolean",
+				}
+			}
+		case "regex_replace":
+			idle = len(rule.Replacements) > 0 && !c.has(Regex)
+		case "whitespace_mode":
+			idle = (rule.TrimLeft || rule.TrimRight) && !c.has(Text)
+		case "case_insensitive":
+			idle = !c.has(Text)
+		case "value_map":
+			idle = len(rule.ValueMap) > 0 && !c.has(Map) && !source.blank
+		case "datetime_format":
+			idle = !c.has(Time)
+		case "absolute_tolerance":
+			idle = rule.Absolute != c.Absolute
+		case "relative_tolerance":
+			idle = rule.Relative != c.Relative
+		case "max_levenshtein_distance", "min_jaro_winkler_similarity":
+			idle = rule.MaxEdits != c.MaxEdits || rule.MinSimilarity != c.MinSimilarity
+		}
+		switch {
+		case idle && key && rule.Loose():
+			r.warn(fmt.Sprintf("The rule's %s does nothing for column %q, which is a key.", field, c.Name))
+		case idle:
+			r.warn(fmt.Sprintf("The rule's %s does nothing for column %q, which is %s.", field, c.Name, types))
+		}
+	}
+	return nil
+}

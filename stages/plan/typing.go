@@ -1,0 +1,86 @@
+package plan
+
+import (
+	"github.com/rowdiff/rowdiff/stream"
+	"github.com/rowdiff/rowdiff/stream/value"
+)
+
+// chooseTypes sets the type that each side is read as. For an untyped column it also
+// sets the spellings that leave this choice standing.
+func (r *resolver) chooseTypes(c *Column, key bool) {
+	for _, side := range stream.Sides() {
+		own := &r.schemas[side].Fields[c.Sides[side].Index]
+		other := &r.schemas[side.Other()].Fields[c.Sides[side.Other()].Index]
+		s := &c.Sides[side]
+		s.Read, s.blank = own.Type, own.Type.Kind == value.Null
+		if !own.Untyped {
+			continue
+		}
+		s.Read, s.Allowed = untyped(own.Seen, other, c.Rule, key)
+		s.blank = own.Seen == 0
+		switch fixed := r.schemas[side].Fixed; {
+		case fixed && s.Read.Kind == value.Null:
+			s.Read, s.Allowed = value.Type{Kind: value.Text}, value.SawAnything
+		case !fixed && s.Read.Kind != value.Text && r.spellingMatters(c.Rule):
+			s.Allowed &= own.Seen | value.SawInteger
+			if s.blank {
+				s.Allowed = 0
+			}
+		}
+	}
+}
+
+// spellingMatters reports whether more than a column's kind can change a result:
+// whether it is all integers, or has a zone, or how fine its times are.
+func (r *resolver) spellingMatters(rule *Rule) bool {
+	return r.StrictTypes || rule.PadZeros != nil || rule.CastTo != nil || rule.Timezone != ""
+}
+
+func untyped(seen value.Evidence, other *value.Field, rule *Rule, key bool) (value.Type, value.Evidence) {
+	together, opposite := seen, other.Type
+	if other.Untyped {
+		together |= other.Seen
+		if together&value.SawStored != 0 { // A spreadsheet's real dates make the column one of dates.
+			opposite = value.Type{Kind: value.Date, Unit: value.Micro}
+		}
+	}
+	text := value.Type{Kind: value.Text}
+	switch kind := opposite.Kind; {
+	case together&value.SawStored != 0 && together.Within(value.SawInstant):
+		return instant(together, &opposite, key)
+	case kind == value.Text || kind == value.Binary || rule.Format != nil:
+		return text, value.SawAnything
+	case kind.Instant() && together.Within(value.SawInstant):
+		return instant(together, &opposite, key)
+	case together == 0 && kind.Numeric():
+		return value.Type{Kind: value.Number, Whole: kind != value.Float}, value.SawNumber
+	case together == 0 && kind == value.Bool:
+		together = value.SawBool
+	}
+	t, allowed := together.Plain()
+	if t.Kind == value.Number && seen != 0 {
+		t.Whole = seen == value.SawInteger
+	}
+	return t, allowed
+}
+
+// instant is the type of ISO text that faces a date or a timestamp.
+func instant(seen value.Evidence, opposite *value.Type, key bool) (value.Type, value.Evidence) {
+	dates := value.SawDate | value.SawStored
+	if seen.Within(dates) && (opposite.Kind == value.Date || seen != 0 && !key) {
+		return value.Type{Kind: value.Date}, dates
+	}
+	t := value.Type{Kind: value.Timestamp, Unit: value.Micro, Wide: true}
+	if opposite.Kind == value.Timestamp {
+		t.Unit = opposite.Unit
+	}
+	for unit, needs := range [...]value.Evidence{value.Milli: value.SawMillis, value.Micro: value.SawMicros, value.Nano: value.SawNanos} {
+		if seen&needs != 0 {
+			t.Unit = max(t.Unit, value.Unit(unit))
+		}
+	}
+	if seen&value.SawZoned != 0 || seen == 0 && opposite.Zone != "" {
+		t.Zone = "UTC"
+	}
+	return t, value.SawInstant
+}
