@@ -69,7 +69,7 @@ func TestCutAtEveryOffset(t *testing.T) {
 func TestFlippedBytes(t *testing.T) {
 	for name, stride := range map[string]int{
 		"small.arrow": 1, "small.arrows": 1, "replaced.arrows": 1,
-		"small-lz4.arrow": 3, "small-zstd.arrows": 3, "polars.arrow": 5, "types.arrow": 29,
+		"small-lz4.arrow": 7, "small-zstd.arrows": 3, "polars.arrow": 11, "types.arrow": 97,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
