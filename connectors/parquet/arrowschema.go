@@ -28,7 +28,7 @@ const (
 var errArrowSchema = errors.New("the Arrow schema in the footer is damaged")
 
 // applyArrowSchema restores what Parquet's own types cannot say: time zones, durations
-// and Polars' Int128. Arrow's reader is no help here, since it refuses a whole schema
+// and Polars' 128-bit integers. Arrow's reader is no help here: it refuses a whole schema
 // for one type that it does not know, and allocates whatever lengths it finds.
 func applyArrowSchema(metadata []keyValue, columns []*node, leaves []*leaf) error {
 	for _, entry := range metadata {
@@ -150,8 +150,9 @@ func (s *arrowSchema) applyToLeaf(code, details int64, l *leaf) {
 		s.damaged = s.damaged || unit > int64(value.Nano)
 		*t = value.Type{Kind: value.Duration, Unit: value.Unit(unit)}
 	case code == arrowInt && t.Kind == value.Binary && l.physical == format.FixedLenByteArray && l.size == 16:
+		*t, l.special = value.Type{Kind: value.Decimal, Precision: 39}, storedUint128
 		if signed := s.scalar(details, 1, 1, 0) != 0; signed {
-			*t = value.Type{Kind: value.Decimal, Precision: 39}
+			l.special = storedInt128
 		}
 	}
 }

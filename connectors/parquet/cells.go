@@ -36,6 +36,8 @@ func (l *leaf) toCells(memory *lease, plain []byte, n int) ([]byte, error) {
 		expandBits(cells, plain)
 	case l.physical == format.Int96:
 		fromInt96(stream.As[[2]uint64](cells), plain)
+	case l.special != 0:
+		fromInt128(stream.As[[4]uint64](cells), stream.As[[2]uint64](plain), l.special == storedInt128)
 	case l.typ.Kind == value.Float:
 		for i := range n {
 			binary.LittleEndian.PutUint32(cells[4*i:], fromFloat16(binary.LittleEndian.Uint16(plain[2*i:])))
@@ -58,7 +60,7 @@ func (l *leaf) toCells(memory *lease, plain []byte, n int) ([]byte, error) {
 func (l *leaf) withLengths(memory *lease, plain []byte, n int) ([]byte, error) {
 	const uuidLength = 36
 	length := l.size
-	if l.uuid {
+	if l.special == storedUUID {
 		length = uuidLength
 	}
 	out, err := memory.allocate(int64(n) * (4 + int64(length)))
@@ -67,7 +69,7 @@ func (l *leaf) withLengths(memory *lease, plain []byte, n int) ([]byte, error) {
 	}
 	for out = out[:0]; len(plain) > 0; plain = plain[l.size:] {
 		out = binary.LittleEndian.AppendUint32(out, uint32(length))
-		if !l.uuid {
+		if l.special != storedUUID {
 			out = append(out, plain[:l.size]...)
 			continue
 		}
@@ -86,6 +88,16 @@ func widen[T int32 | uint32 | int64](dst []int64, src []T, words int) {
 		for k := 1; k < words; k++ {
 			dst[i*words+k] = int64(n) >> 63
 		}
+	}
+}
+
+func fromInt128(dst [][4]uint64, src [][2]uint64, signed bool) {
+	for i, n := range src {
+		var sign uint64
+		if signed {
+			sign = uint64(int64(n[1]) >> 63)
+		}
+		dst[i] = [4]uint64{n[0], n[1], sign, sign}
 	}
 }
 
@@ -123,10 +135,10 @@ func fromShortDecimals(dst []int64, src []byte, size int) {
 // fromDecimals converts big-endian integers of one size, or with lengths if size is 0.
 func fromDecimals(cells []byte, width int, src []byte, size int) error {
 	for ; len(cells) > 0; cells = cells[width:] {
-		stored, ok := src[:size], true
+		var stored []byte
 		if size > 0 {
-			src = src[size:]
-		} else if stored, src, ok = cutPrefixed(src); !ok || len(stored) == 0 {
+			stored, src = src[:size], src[size:]
+		} else if stored, src, _ = cutPrefixed(src); len(stored) == 0 {
 			return errFewValues
 		}
 		for ; len(stored) > width; stored = stored[1:] {

@@ -9,7 +9,6 @@ import (
 
 	"github.com/andybalholm/brotli"
 	"github.com/klauspost/compress/gzip"
-	"github.com/klauspost/compress/snappy"
 	"github.com/klauspost/compress/zstd"
 	"github.com/parquet-go/parquet-go/format"
 	"github.com/pierrec/lz4/v4"
@@ -74,8 +73,7 @@ func expandSnappy(dst, src []byte) error {
 	if size, n := binary.Uvarint(src); n <= 0 || size != uint64(len(dst)) {
 		return errPageSize
 	}
-	_, err := snappy.Decode(dst, src)
-	return err
+	return decodeSnappy(dst, src)
 }
 
 func (d *decompressor) expandZstd(dst, src []byte) error {

@@ -4,8 +4,6 @@ import (
 	"encoding/binary"
 	"errors"
 
-	"github.com/parquet-go/bitpack"
-
 	"github.com/rowdiff/rowdiff/stream"
 )
 
@@ -70,7 +68,7 @@ func addDeltas[T int32 | int64](dst []T, packed []byte, width int, last, least i
 	for start := 0; start < len(dst); start += len(block) {
 		deltas := block[:min(len(block), len(dst)-start)]
 		if width > 0 {
-			bitpack.Unpack(deltas, packed[start*width/8:], uint(width))
+			unpack(deltas, packed[start*width/8:], width)
 		}
 		for i, delta := range deltas {
 			last += least + delta

@@ -22,7 +22,7 @@ type dictionary struct {
 
 // newDictionary decodes a dictionary page with buffers from scratch. It returns nil for an empty one.
 func newDictionary(l *leaf, scratch *lease, h *format.DictionaryPageHeader, body []byte) (*dictionary, error) {
-	if h.NumValues < 0 || h.Encoding != format.Plain && h.Encoding != format.PlainDictionary {
+	if h.NumValues < 0 || h.Encoding != format.Plain && h.Encoding != plainDictionary {
 		return nil, fmt.Errorf("a dictionary has %d values in the encoding %s", h.NumValues, h.Encoding)
 	}
 	if h.NumValues == 0 {

@@ -12,6 +12,9 @@ import (
 	"github.com/rowdiff/rowdiff/stream"
 )
 
+// plainDictionary is the older name both for PLAIN in a dictionary and for the indexes into one.
+const plainDictionary format.Encoding = 2
+
 var (
 	errFewValues  = errors.New("a page has fewer values than it claims")
 	errMoreValues = errors.New("a page has more values than it claims")

@@ -164,7 +164,7 @@ func (p *page) levelBytes(data []byte, highest uint8) ([]byte, error) {
 }
 
 func (p *page) decodeValues(l *leaf, encoding format.Encoding, body []byte, n int) (err error) {
-	p.indexed = encoding == format.RLEDictionary || encoding == format.PlainDictionary
+	p.indexed = encoding == format.RLEDictionary || encoding == plainDictionary
 	switch {
 	case n == 0 && encoding == format.Plain:
 		return checkPadding(body)

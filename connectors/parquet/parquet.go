@@ -15,6 +15,7 @@
 package parquet
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -95,7 +96,7 @@ func (t *table) readAt(dst []byte, offset int64) error {
 		return nil
 	}
 	if n, err := t.file.ReadAt(dst, offset); n < len(dst) {
-		return err
+		return cmp.Or(err, io.ErrUnexpectedEOF)
 	}
 	return nil
 }

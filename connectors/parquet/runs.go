@@ -6,6 +6,8 @@ import (
 	"math"
 
 	"github.com/parquet-go/bitpack"
+
+	"github.com/rowdiff/rowdiff/stream"
 )
 
 var errRuns = errors.New("a page has damaged levels or dictionary indexes")
@@ -22,6 +24,11 @@ type runs struct {
 
 	group [8]int32 // unpacked, when fewer than 8 were wanted
 	spare int      // left at the end of group
+}
+
+// unpack reads bit-packed values. The library takes whole words, so it is shown the slack too.
+func unpack[T int32 | int64](dst []T, src []byte, width int) {
+	bitpack.Unpack(dst, src[:len(src)+stream.Slack], uint(width))
 }
 
 // start reads the header of the next run.
@@ -70,11 +77,11 @@ func (r *runs) read(dst []int32) error {
 			r.repeats -= n
 		case r.packed >= 8 && len(dst) >= 8:
 			n = min(r.packed, len(dst)) &^ 7
-			bitpack.Unpack(dst[:n], r.data, uint(r.width))
+			unpack(dst[:n], r.data, r.width)
 			r.skipPacked(n)
 		case r.packed > 0:
 			r.spare = min(r.packed, len(r.group))
-			bitpack.Unpack(r.group[len(r.group)-r.spare:], r.data, uint(r.width))
+			unpack(r.group[len(r.group)-r.spare:], r.data, r.width)
 			r.skipPacked(r.spare)
 		default:
 			if err := r.start(); err != nil {

@@ -1,6 +1,7 @@
 package parquet
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"time"
@@ -179,8 +180,8 @@ func (s *scan) decodeVarying() (rows int, err error) {
 		rows = column.rows.fit(rows, limit)
 		// Any column can overshoot by a cell, and the cells of many must not add up without bound.
 		decoded += int64(len(column.rows.parts.Values))
-		if decoded > s.memory.limit {
-			return 0, env.Budget.CheckReader(s.table.name, "its largest values", decoded)
+		if err := env.Budget.CheckReader(s.table.name, "its largest values", decoded); err != nil {
+			return 0, err
 		}
 	}
 	return rows, nil
@@ -223,19 +224,22 @@ func (s *scan) explain(err error) error {
 	if !errors.As(err, &over) {
 		return err
 	}
-	var loaded int64
+	var loaded, size int64
 	for _, c := range s.cursors {
 		if c.page.entries > 0 {
-			loaded++
+			loaded, size = loaded+1, size+c.page.memory.size
+			if c.dictionary != nil {
+				size += c.dictionary.memory.size
+			}
 		}
 	}
 	need := over.held + over.wanted
-	if leaves := int64(len(s.cursors)); loaded > 0 {
-		need += (over.held - s.table.charged) / loaded * (leaves - loaded - 1)
+	if loaded > 0 {
+		need += size / loaded * (int64(len(s.cursors)) - loaded)
 	}
 	what := "a page of its column"
 	if len(s.cursors) > 1 {
 		what = fmt.Sprintf("a page of each of %d columns", len(s.cursors))
 	}
-	return s.table.env.Budget.CheckReader(s.table.name, what, need)
+	return cmp.Or(s.table.env.Budget.CheckReader(s.table.name, what, need), err)
 }

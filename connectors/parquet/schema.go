@@ -32,8 +32,8 @@ type leaf struct {
 	column   string // the name of the column that it belongs to
 	typ      *value.Type
 	physical format.Type
-	size     int  // of a stored value, or 0 for a BOOLEAN or BYTE_ARRAY
-	uuid     bool // the 16 bytes are to be spelled out
+	size     int // of a stored value, or 0 for a BOOLEAN or BYTE_ARRAY
+	special  special
 	nested   bool
 
 	maxDefinition, maxRepetition uint8

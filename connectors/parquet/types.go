@@ -12,6 +12,15 @@ import (
 // maxPrecision is the most digits that the widest decimal cell holds.
 const maxPrecision = 76
 
+// special marks 16-byte values whose form does not follow from their leaf's two types.
+type special uint8
+
+const (
+	storedUUID   special = iota + 1
+	storedInt128         // little-endian, unlike a decimal
+	storedUint128
+)
+
 // setType works out a leaf's type from how it is stored and annotated.
 func (l *leaf) setType(e *format.SchemaElement) error {
 	switch l.physical {
@@ -59,7 +68,7 @@ func (l *leaf) annotate(logical format.LogicalTypeValue) bool {
 		*l.typ = value.Type{Kind: value.Text}
 		return bytes
 	case *format.UUIDType:
-		*l.typ, l.uuid = value.Type{Kind: value.Text}, true
+		*l.typ, l.special = value.Type{Kind: value.Text}, storedUUID
 		return fixed && l.size == 16
 	case *format.Float16Type:
 		*l.typ = value.Type{Kind: value.Float, Bits: 16}
