@@ -24,3 +24,17 @@ type Input interface {
 
 // Opener reads the columns of one file in one format. The caller owns the input.
 type Opener func(ctx context.Context, in Input, options *FileOptions, env *Env) (Table, error)
+
+// Fill reads until b is full or the input has ended. Unlike io.ReadFull it keeps a
+// clean end apart from a decompressor's complaint that its input ended early.
+func Fill(r io.Reader, b []byte) (n int, ended bool, err error) {
+	for n < len(b) && err == nil {
+		var got int
+		got, err = r.Read(b[n:])
+		n += got
+	}
+	if err == io.EOF { //nolint:errorlint // An error that only wraps EOF is no clean end.
+		return n, true, nil
+	}
+	return n, false, err
+}

@@ -39,6 +39,14 @@ type Surveyor interface {
 	Survey(ctx context.Context) error
 }
 
+// Survey reads a table for its types, if it has more of them to learn and can be read again.
+func Survey(ctx context.Context, t Table) error {
+	if s, ok := t.(Surveyor); ok && t.Info().Partial && !t.Info().Once {
+		return s.Survey(ctx)
+	}
+	return nil
+}
+
 // Info describes a table.
 type Info struct {
 	// Name is how messages name the table. It holds no secret.

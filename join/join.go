@@ -38,8 +38,8 @@ type Options struct {
 	Threads int
 	// Examples is how many of the differences with the lowest keys to keep.
 	Examples int
-	// Piped marks a side whose writer may be waiting for it to be read.
-	Piped [2]bool
+	// OneWriter says that whatever feeds one side may be waiting for the other to be read.
+	OneWriter bool
 	// ForceSpill, for tests, makes blocks tiny, spills them all and splits every partition.
 	ForceSpill bool
 	// Joined, if set, is told the share of the partitions that have been joined.
@@ -99,11 +99,11 @@ func (j *join) pair(ctx context.Context, in [2]chan *stream.Batch) (*pairer, err
 	group, ctx := errgroup.WithContext(ctx)
 	jobs := make(chan *job, 2*j.Threads)
 	defer stream.Drain(jobs)
-	p := newPairer(jobs)
+	p := &pairer{jobs: jobs, aligner: newAligner(), oneWriter: j.OneWriter}
 	for _, side := range stream.Sides() {
 		out := make(chan *keyed, 2)
 		defer stream.Drain(out)
-		p.cursors[side] = cursor{in: out, rising: true, piped: j.Piped[side]}
+		p.cursors[side] = cursor{in: out, rising: true}
 		stage, meter := newKeyStage(j, side), j.Meters.Add(side.String()+" keys")
 		group.Go(func() error { return stream.Pass(ctx, in[side], out, meter, stage.apply) })
 	}

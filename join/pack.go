@@ -79,23 +79,13 @@ func (p *packer) begin(b *keyed, picked, likeSizes, apartSizes []int32) {
 	for i, index := range picked {
 		key := b.key(int(index))
 		keyAt := len(appendHeader(data[:at], 2*len(key), int(likeSizes[i]), int(apartSizes[i])))
-		move(data[keyAt:], key)
+		stream.Move(data[keyAt:], key)
 		likeAt[i] = int32(keyAt + len(key))
 		apartAt[i] = likeAt[i] + likeSizes[i]
 		rows[i] = packedAt{at, apartAt[i] + apartSizes[i], int32(len(key)), int32(partitionOf(xxhash.Sum64(key)))}
 		at = rows[i].to + stream.Slack
 	}
 	p.chunk.rows, p.starts = rows, [2][]int32{likeAt, apartAt}
-}
-
-// move copies a cell between two buffers with stream.Slack to spare, which it may overwrite.
-func move(dst, cell []byte) {
-	if len(cell) > stream.Slack {
-		copy(dst, cell)
-		return
-	}
-	to, from := (*[32]byte)(dst[:32]), (*[32]byte)(cell[:32])
-	*(*[16]byte)(to[:]), *(*[16]byte)(to[16:]) = [16]byte(from[:]), [16]byte(from[16:])
 }
 
 // measure sets the size of the tuple in each picked row.
@@ -199,7 +189,7 @@ func fillVarying(data []byte, v *stream.Vector, picked, starts []int32) {
 		if data[at-1] = byte(size); size >= 0x80 {
 			at += int32(binary.PutUvarint(data[at-1:], uint64(size))) - 1
 		}
-		move(data[at:], v.Values[from:from+size])
+		stream.Move(data[at:], v.Values[from:from+size])
 		starts[i] = at + size
 	}
 }

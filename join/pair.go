@@ -38,7 +38,6 @@ type cursor struct {
 	at            int
 	passed        int64 // rows before the batch
 	ended, rising bool
-	piped         bool
 }
 
 func (c *cursor) position() int64 { return c.passed + int64(c.at) }
@@ -53,12 +52,8 @@ type pairer struct {
 	job     *job
 	meter   *stream.Meter
 	aligner aligner
-	// patience is how long to wait for one side while the other's writer may be blocked.
-	patience time.Duration
-}
-
-func newPairer(jobs chan<- *job) *pairer {
-	return &pairer{jobs: jobs, aligner: newAligner(), patience: 250 * time.Millisecond}
+	// oneWriter says that waiting on one side for ever could block the other's writer.
+	oneWriter bool
 }
 
 func (p *pairer) run(ctx context.Context) error {
@@ -92,9 +87,8 @@ func (p *pairer) run(ctx context.Context) error {
 	}
 }
 
-// fill waits until each side has a batch or has ended. Two pipes may share one writer,
-// which cannot feed one while the other is full, so it gives up waiting for a side
-// when the other is a pipe with a batch ready.
+// fill waits until each side has a batch or has ended. A writer of both cannot feed one
+// while the other is full, so if there may be one, it waits only briefly for the second side.
 func (p *pairer) fill(ctx context.Context, stalled bool) error {
 	var timeout <-chan time.Time
 	for {
@@ -104,14 +98,14 @@ func (p *pairer) fill(ctx context.Context, stalled bool) error {
 			if c := &p.cursors[side]; c.batch == nil && !c.ended {
 				in[side] = c.in
 			} else {
-				ready = c.batch != nil && c.piped && p.cursors[1-side].piped
+				ready = c.batch != nil && p.oneWriter
 			}
 		}
 		if in[0] == nil && in[1] == nil {
 			return nil
 		}
 		if ready && timeout == nil {
-			wait := p.patience
+			wait := 50 * time.Millisecond
 			if stalled {
 				wait = 0
 			}
@@ -123,7 +117,6 @@ func (p *pairer) fill(ctx context.Context, stalled bool) error {
 		case b := <-in[stream.Target]:
 			p.take(stream.Target, b)
 		case <-timeout:
-			p.patience = max(p.patience/2, 20*time.Millisecond)
 			return nil
 		case <-ctx.Done():
 			return context.Cause(ctx)

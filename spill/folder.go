@@ -2,7 +2,6 @@ package spill
 
 import (
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -112,15 +111,7 @@ func (f *Folder) TempFile() (*os.File, error) {
 
 // Failure describes an error in using the folder.
 func (f *Folder) Failure(err error) error {
-	var own *stream.ConnectorError
-	if errors.As(err, &own) {
-		return own
-	}
-	return &stream.ConnectorError{
-		Place: f.parent, Err: err,
-		Cause: fmt.Sprintf("cannot use the spill folder: %v", stream.Bare(err)),
-		Fix:   "free some space there, choose another with --spill-dir, or raise --memory-limit",
-	}
+	return stream.SpillFailure(f.parent, err)
 }
 
 // Close removes the folder and all that is in it.

@@ -10,6 +10,8 @@ import (
 	"sync/atomic"
 
 	"github.com/apache/arrow/go/v17/arrow"
+	"github.com/apache/arrow/go/v17/arrow/array"
+	"github.com/apache/arrow/go/v17/arrow/bitutil"
 )
 
 // Side is one of the two tables.
@@ -62,6 +64,19 @@ func (b *Batch) Release() {
 	if b.gate != nil {
 		b.gate.leave(b.held)
 	}
+}
+
+// Truncate keeps only the first rows of a batch that has one holder.
+func (b *Batch) Truncate(rows int) {
+	for i, column := range b.Columns {
+		cut := array.NewSliceData(column, 0, int64(rows))
+		if valid := cut.Buffers()[0]; valid != nil {
+			cut.(*array.Data).SetNullN(rows - bitutil.CountSetBits(valid.Bytes(), 0, rows))
+		}
+		column.Release()
+		b.Columns[i] = cut
+	}
+	b.Rows = rows
 }
 
 // Bytes returns the size of the batch with every dictionary written out, near enough.

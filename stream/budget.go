@@ -63,15 +63,5 @@ func limitFor(size int64, share func(Budget) int64) string {
 	return fmt.Sprintf("%dMiB", limit/MiB)
 }
 
-// Size writes a number of bytes for a person.
-func Size(bytes int64) string {
-	units := []string{"B", "KiB", "MiB", "GiB", "TiB"}
-	size, unit := float64(bytes), 0
-	for ; size >= 1024 && unit < len(units)-1; unit++ {
-		size /= 1024
-	}
-	if size == float64(int64(size)) {
-		return fmt.Sprintf("%.0f %s", size, units[unit])
-	}
-	return fmt.Sprintf("%.1f %s", size, units[unit])
-}
+// Threads is the most workers that a stage should have, each of which holds a few batches.
+func (b Budget) Threads() int { return int(max(2, b.Data()/(16*MiB))) }

@@ -4,10 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"slices"
-	"strings"
-
-	"github.com/rowdiff/rowdiff/stream/value"
 )
 
 // ConfigError is a fault in the configuration, or in its fit to the columns.
@@ -60,26 +56,15 @@ func Bare(err error) error {
 	return err
 }
 
-// QuoteNames lists names for a message, quoted, and cut short when there are many.
-func QuoteNames(names []string) string {
-	const most, longest = 20, 80
-	quoted := make([]string, 0, most+1)
-	for _, name := range names[:min(most, len(names))] {
-		quoted = append(quoted, fmt.Sprintf("%.*q", longest, name))
+// SpillFailure describes an error in using the spill folder.
+func SpillFailure(folder string, err error) error {
+	var own *ConnectorError
+	if errors.As(err, &own) {
+		return own
 	}
-	if len(names) > most {
-		quoted = append(quoted, fmt.Sprintf("and %d more", len(names)-most))
+	return &ConnectorError{
+		Place: folder, Err: err,
+		Cause: fmt.Sprintf("cannot use the spill folder: %v", Bare(err)),
+		Fix:   "free some space there, choose another with --spill-dir, or raise --memory-limit",
 	}
-	return strings.Join(quoted, ", ")
-}
-
-// Nearest returns the candidate that the fewest edits turn name into. There must be one.
-func Nearest(name string, candidates []string) string {
-	from := []rune(strings.ToLower(name))
-	var edits value.Edits
-	distance := func(candidate string) int {
-		to := []rune(strings.ToLower(candidate))
-		return edits.Distance(from, to, len(from)+len(to))
-	}
-	return slices.MinFunc(candidates, func(a, b string) int { return distance(a) - distance(b) })
 }

@@ -10,6 +10,16 @@ import (
 // use it to move a short cell as one wide load and store.
 const Slack = 32
 
+// Move copies a cell between two buffers from a pool. It may overwrite Slack bytes from the start of dst.
+func Move(dst, cell []byte) {
+	if len(cell) > Slack {
+		copy(dst, cell)
+		return
+	}
+	to, from := (*[Slack]byte)(dst[:Slack]), (*[Slack]byte)(cell[:Slack])
+	*(*[16]byte)(to[:]), *(*[16]byte)(to[16:]) = [16]byte(from[:]), [16]byte(from[16:])
+}
+
 const (
 	smallest = 64
 	// largestKept is the largest buffer that is reused. Larger ones are rare, and

@@ -1,0 +1,243 @@
+package rowdiff
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"math"
+	"reflect"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+	_ "time/tzdata" // A zone's name must be known on a machine with no zone files too.
+
+	"github.com/rowdiff/rowdiff/connectors/all"
+	"github.com/rowdiff/rowdiff/connectors/untyped"
+	"github.com/rowdiff/rowdiff/stages/pattern"
+	"github.com/rowdiff/rowdiff/stages/plan"
+	"github.com/rowdiff/rowdiff/stages/strptime"
+	"github.com/rowdiff/rowdiff/stream"
+	"github.com/rowdiff/rowdiff/stream/value"
+)
+
+// places maps a setting's path, such as rules[2].pattern, to the file and line that it is on.
+type places map[string]string
+
+// of returns the place of a setting, or else of the nearest one that encloses it.
+func (p places) of(path string) string {
+	for path != "" && p[path] == "" {
+		path = path[:max(0, strings.LastIndexAny(path, ".["))]
+	}
+	return p[path]
+}
+
+// checker checks the values of a configuration, and compiles them for the plan.
+type checker struct {
+	places   places
+	problems []*ConfigError
+}
+
+func subject(path string) string { return cmp.Or(path, "the configuration") }
+
+func (c *checker) fail(path, predicate, fix string) {
+	c.problems = append(c.problems, &ConfigError{Place: c.places.of(path), Cause: subject(path) + " " + predicate, Fix: fix})
+}
+
+// oneOf returns a setting, or the first choice if it is not set.
+func (c *checker) oneOf(path, given string, choices ...string) string {
+	if given != "" && !slices.Contains(choices, given) {
+		c.fail(path, fmt.Sprintf("cannot be %q", given), "use one of "+strings.Join(choices, ", "))
+	}
+	return cmp.Or(given, choices[0])
+}
+
+func (c *checker) atLeast(path string, given *int, least int) {
+	if given != nil && *given < least {
+		c.fail(path, fmt.Sprintf("cannot be %d", *given), fmt.Sprintf("make it %d or more", least))
+	}
+}
+
+// required checks what Parse lets a caller fill in later.
+func (c *checker) required(config *Config, guessKey bool) {
+	for side, source := range config.sources() {
+		if source.Path == "" && source.Records == nil {
+			c.fail(stream.Side(side).String()+".path", "is missing", "name the file to read")
+		}
+	}
+	if config.Source.Path == "-" && config.Target.Path == "-" {
+		c.fail("target.path", "is standard input, and so is source.path", "pass one of them as a named pipe, as in <(command)")
+	}
+	if len(config.PrimaryKeys) == 0 && !guessKey && cmp.Or(plan.Pairing(config.PairBy), plan.ByKey) == plan.ByKey {
+		c.fail("primary_keys", "is missing or empty", "list the columns that identify a row, or set pair_by to position or content")
+	}
+}
+
+func (c *Config) sources() [2]*Source { return [2]*Source{&c.Source, &c.Target} }
+
+func (c *checker) settings(config *Config) *plan.Settings {
+	for side, source := range config.sources() {
+		c.source(stream.Side(side).String(), source)
+	}
+	if !(config.Threshold >= 0 && config.Threshold <= 1) {
+		c.fail("threshold", fmt.Sprintf("cannot be %v", config.Threshold), "give a ratio from 0 to 1, such as 0.05 for 5%")
+	}
+	c.atLeast("report_top_columns_limit", config.ReportTopColumnsLimit, 0)
+	s := &plan.Settings{
+		PairBy:     plan.Pairing(c.oneOf("pair_by", config.PairBy, string(plan.ByKey), string(plan.ByPosition), string(plan.ByContent))),
+		SchemaMode: c.oneOf("schema_mode", config.SchemaMode, "intersection", "exact", "allow_additions", "allow_removals"),
+		Keys:       config.PrimaryKeys, StrictTypes: config.StrictTypes, NormalizeNames: config.NormalizeColumnNames,
+		KeysPlace: c.places["primary_keys"], SchemaModePlace: c.places.of("schema_mode"),
+	}
+	s.Default = plan.Rule{Place: c.places[""], Match: plan.Match{NullsMatch: true}}
+	c.inheritable("default_", &s.Default, &Rule{
+		NullValues: config.DefaultNullValues, WhitespaceMode: config.DefaultWhitespaceMode, TreatNullAsEqual: config.DefaultTreatNullAsEqual,
+		AbsoluteTolerance: &config.DefaultAbsoluteTolerance, RelativeTolerance: &config.DefaultRelativeTolerance,
+	})
+	for i := range config.Rules {
+		s.Rules = append(s.Rules, c.rule(fmt.Sprintf("rules[%d]", i), &config.Rules[i], s.Default))
+	}
+	return s
+}
+
+func (c *checker) source(path string, source *Source) {
+	c.oneOf(path+".type", source.Type, "file")
+	var formats []string
+	for _, format := range all.Formats() {
+		formats = append(formats, format.Name)
+	}
+	c.oneOf(path+".format", source.Format, formats...)
+
+	path, options := path+".options.", &source.Options
+	quote := `"`
+	if options.QuoteChar != nil {
+		quote = *options.QuoteChar
+	}
+	for _, option := range [][2]string{{"separator", options.Separator}, {"quote_char", quote}} {
+		if char := option[1]; len(char) > 1 || char == "\n" || char == "\r" || char >= "\x80" {
+			c.fail(path+option[0], "must be one ASCII character", `write a tab as "\t", in double quotes`)
+		}
+	}
+	if quote != "" && quote == options.Separator {
+		c.fail(path+"separator", "is also the quote character", "change one of them")
+	}
+	if _, known := untyped.Encoding(options.Encoding); !known && options.Encoding != "" {
+		c.fail(path+"encoding", fmt.Sprintf("cannot be %q", options.Encoding), "use a name such as utf8, utf-16 or windows-1252")
+	}
+	c.atLeast(path+"skip_rows", options.SkipRows, 0)
+	c.atLeast(path+"skip_rows_after_header", &options.SkipRowsAfterHeader, 0)
+	c.atLeast(path+"infer_schema_length", options.InferSchemaLength, 0)
+	c.atLeast(path+"n_rows", options.NRows, 0)
+	for _, column := range slices.Sorted(maps.Keys(options.SchemaOverrides)) {
+		c.oneOf(path+"schema_overrides."+column, cmp.Or(options.SchemaOverrides[column], " "), value.CastNames()...)
+	}
+}
+
+// inheritable compiles the fields that have defaults. prefix completes their paths.
+func (c *checker) inheritable(prefix string, out *plan.Rule, rule *Rule) {
+	if rule.NullValues != nil {
+		out.Sentinels = nil
+	}
+	for i, s := range rule.NullValues {
+		v := value.Value{Kind: cmp.Or(s.kind, value.Text), Bytes: []byte(s.text)}
+		if _, finite := v.Exact(); v.Kind == value.Number && !finite {
+			c.fail(fmt.Sprintf("%snull_values[%d]", prefix, i), "is not a finite number", "remove it, or quote it to mean text")
+		} else if v.Kind == value.Bool {
+			v = value.OfBool(s.text == "true")
+		}
+		out.Sentinels = append(out.Sentinels, v)
+	}
+	if rule.WhitespaceMode != "" {
+		mode := c.oneOf(prefix+"whitespace_mode", rule.WhitespaceMode, "none", "left", "right", "both")
+		out.TrimLeft, out.TrimRight = mode == "left" || mode == "both", mode == "right" || mode == "both"
+	}
+	c.tolerance(prefix+"absolute_tolerance", rule.AbsoluteTolerance, &out.Absolute)
+	c.tolerance(prefix+"relative_tolerance", rule.RelativeTolerance, &out.Relative)
+	if rule.TreatNullAsEqual != nil {
+		out.NullsMatch = *rule.TreatNullAsEqual
+	}
+}
+
+func (c *checker) tolerance(path string, given, out *float64) {
+	if given == nil {
+		return
+	}
+	if *out = *given; !(*given >= 0) || math.IsInf(*given, 0) {
+		c.fail(path, fmt.Sprintf("cannot be %v", *given), "give a finite number of 0 or more, or use ignore to stop comparing a column")
+	}
+}
+
+// rule compiles a rule over the defaults in out.
+func (c *checker) rule(path string, rule *Rule, out plan.Rule) plan.Rule {
+	out.Place = cmp.Or(c.places[path], path)
+	out.Names, out.Ignore, out.RenameTo = rule.ColumnNames, rule.Ignore, rule.RenameTo
+	out.Lowercase, out.ValueMap, out.PadZeros, out.Timezone = rule.CaseInsensitive, rule.ValueMap, rule.PadZeros, rule.Timezone
+	for _, field := range taggedFields(reflect.TypeFor[Rule]()) {
+		if !reflect.ValueOf(rule).Elem().FieldByIndex(field.Index).IsZero() {
+			out.Own = append(out.Own, field.name)
+		}
+	}
+	if len(rule.ColumnNames) == 0 && rule.Pattern == "" {
+		c.fail(path, "selects no column", "give it column_names or a pattern")
+	}
+	if rule.RenameTo != "" && (len(rule.ColumnNames) != 1 || rule.Pattern != "") {
+		c.fail(path+".rename_to", "needs exactly one name in column_names, and no pattern", "write a rule for each renamed column")
+	}
+	if rule.Pattern != "" {
+		out.Pattern = c.pattern(path+".pattern", rule.Pattern)
+	}
+	for i, r := range rule.RegexReplace {
+		if p := c.pattern(fmt.Sprintf("%s.regex_replace[%d]", path, i), r.Pattern); p != nil {
+			out.Replacements = append(out.Replacements, p.Replace(r.With))
+		}
+	}
+	c.inheritable(path+".", &out, rule)
+	c.conversions(path, rule, &out)
+	c.similarity(path, rule, &out)
+	return out
+}
+
+func (c *checker) pattern(path, source string) *pattern.Pattern {
+	p, err := pattern.Compile(source)
+	if err != nil {
+		c.fail(path, fmt.Sprintf("has the pattern '%s', which cannot be used: %v", source, err), "rewrite the regular expression")
+	}
+	return p
+}
+
+var fixedOffset = regexp.MustCompile(`^[+-]([01]\d|2[0-3]):?[0-5]\d$`)
+
+func (c *checker) conversions(path string, rule *Rule, out *plan.Rule) {
+	const widestPadding = 1000
+	if c.atLeast(path+".pad_zeros", rule.PadZeros, 0); rule.PadZeros != nil && *rule.PadZeros > widestPadding {
+		c.fail(path+".pad_zeros", fmt.Sprintf("cannot be %d", *rule.PadZeros), fmt.Sprintf("make it %d or less", widestPadding))
+	}
+	if rule.DatetimeFormat != "" {
+		var err error
+		if out.Format, err = strptime.Compile(rule.DatetimeFormat); err != nil {
+			c.fail(path+".datetime_format", fmt.Sprintf("cannot be used: %v", err), `write a strptime pattern such as "%Y-%m-%d %H:%M:%S"`)
+		}
+	}
+	if _, err := time.LoadLocation(rule.Timezone); err != nil && !fixedOffset.MatchString(rule.Timezone) || rule.Timezone == "Local" {
+		c.fail(path+".timezone", fmt.Sprintf("cannot be %q", rule.Timezone), "use a zone's name, such as UTC or Europe/Paris")
+	}
+	c.oneOf(path+".cast_to", rule.CastTo, value.CastNames()...)
+	if to, ok := value.CastType(rule.CastTo); ok {
+		out.CastTo = &to
+	}
+}
+
+func (c *checker) similarity(path string, rule *Rule, out *plan.Rule) {
+	edits, similarity := rule.MaxLevenshteinDistance, rule.MinJaroWinklerSimilarity
+	c.atLeast(path+".max_levenshtein_distance", edits, 0)
+	switch {
+	case edits != nil && similarity != nil:
+		c.fail(path, "sets both max_levenshtein_distance and min_jaro_winkler_similarity", "keep one of them")
+	case edits != nil:
+		out.MaxEdits = *edits
+	case similarity != nil:
+		if out.MinSimilarity = *similarity; !(*similarity > 0 && *similarity <= 1) {
+			c.fail(path+".min_jaro_winkler_similarity", fmt.Sprintf("cannot be %v", *similarity), "give a number above 0 and at most 1")
+		}
+	}
+}

@@ -1,0 +1,187 @@
+package command
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"log/slog"
+	"math"
+	"os"
+	"runtime"
+	"runtime/debug"
+	"runtime/pprof"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+	"github.com/urfave/cli/v2"
+
+	"github.com/rowdiff/rowdiff"
+	"github.com/rowdiff/rowdiff/cmd/internal/report"
+	"github.com/rowdiff/rowdiff/stream"
+)
+
+func toggle(name, usage string, aliases ...string) *cli.BoolFlag {
+	return &cli.BoolFlag{Name: name, Aliases: aliases, Usage: usage, DisableDefaultText: true}
+}
+
+func configFlag() cli.Flag {
+	return &cli.StringFlag{Name: "config", Aliases: []string{"c"}, TakesFile: true,
+		Usage: "read the configuration from `PATH`", DefaultText: "rowdiff.yaml, else veridelta.yaml"}
+}
+
+// readingFlags are those of every command that reads rows.
+func readingFlags() []cli.Flag {
+	return []cli.Flag{
+		configFlag(),
+		&cli.StringSliceFlag{Name: "key", Aliases: []string{"k"}, Usage: "pair rows by `COLUMN`; repeat it or use commas for several"},
+		&cli.StringFlag{Name: "pair-by", Usage: "pair rows by `WAY`: key, position or content"},
+		&cli.StringSliceFlag{Name: "ignore", Usage: "leave out `COLUMN`; repeat it or use commas for several"},
+		toggle("json", "print the result as JSON"),
+		toggle("quiet", "show no progress", "q"),
+		toggle("verbose", "log what happens to stderr; -vv for more", "v"),
+		&cli.StringFlag{Name: "memory-limit", Usage: "keep resident memory under `SIZE`, such as 512MiB", DefaultText: "half of what there is"},
+		&cli.StringFlag{Name: "spill-dir", TakesFile: true, Usage: "put what does not fit in memory under `DIR`", DefaultText: "the temporary folder"},
+		&cli.IntFlag{Name: "threads", Usage: "use up to `N` cores", DefaultText: "all"},
+		toggle("stats", "print the rows, bytes and times of each stage to stderr"),
+		&cli.StringFlag{Name: "cpuprofile", TakesFile: true, Usage: "write a CPU profile to `FILE`, for go tool pprof"},
+	}
+}
+
+// columnNames splits a flag's values at commas. A backslash keeps a comma in a name.
+func columnNames(values []string) (names []string) {
+	for _, v := range values {
+		for name := range strings.SplitSeq(strings.ReplaceAll(v, `\,`, "\x00"), ",") {
+			names = append(names, strings.ReplaceAll(name, "\x00", ","))
+		}
+	}
+	return names
+}
+
+func configPath(c *cli.Context) (string, error) {
+	if c.IsSet("config") {
+		return c.String("config"), nil
+	}
+	for _, path := range []string{"rowdiff.yaml", "veridelta.yaml"} {
+		if _, err := os.Stat(path); !errors.Is(err, fs.ErrNotExist) {
+			return path, nil
+		}
+	}
+	return "", &rowdiff.ConfigError{
+		Cause: "there is no rowdiff.yaml or veridelta.yaml in the working directory",
+		Fix:   "name a configuration with -c, or two files as in rowdiff old.csv new.csv",
+	}
+}
+
+// configure returns the configuration, with what the paths and flags change in it.
+func configure(c *cli.Context) (*rowdiff.Config, error) {
+	if c.NArg() != 0 && c.NArg() != 2 {
+		return nil, usagef("%s takes two paths or none, but got %d: %s", c.Command.Name, c.NArg(), stream.QuoteNames(c.Args().Slice()))
+	}
+	way := c.String("pair-by")
+	switch {
+	case way != "" && way != "key" && way != "position" && way != "content":
+		return nil, usagef("--pair-by cannot be %q; use key, position or content", way)
+	case c.IsSet("key") && way != "" && way != "key":
+		return nil, usagef("--key and --pair-by %s cannot be used together", way)
+	}
+	config := &rowdiff.Config{}
+	if c.NArg() == 0 || c.IsSet("config") {
+		path, err := configPath(c)
+		if err == nil {
+			config, err = rowdiff.Load(path)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	if c.NArg() == 2 {
+		config.Source.Path, config.Target.Path = c.Args().Get(0), c.Args().Get(1)
+	}
+	if c.IsSet("key") {
+		config.PrimaryKeys, way = columnNames(c.StringSlice("key")), "key"
+	}
+	if way != "" {
+		config.PairBy = way
+	}
+	return config, nil
+}
+
+func memoryLimit(c *cli.Context) (int64, error) {
+	if !c.IsSet("memory-limit") {
+		return rowdiff.DefaultMemoryLimit(), nil
+	}
+	size, err := humanize.ParseBytes(c.String("memory-limit"))
+	switch {
+	case err != nil || size > math.MaxInt64/16:
+		return 0, usagef("--memory-limit cannot be %q; give a size such as 512MiB or 4GB", c.String("memory-limit"))
+	case size < rowdiff.MinMemoryLimit:
+		return 0, usagef("--memory-limit %s is too low; the least that will do is 128MiB", c.String("memory-limit"))
+	}
+	return int64(size), nil
+}
+
+// reading does some work on the rows, with the process set up as the flags say.
+func (v *invocation) reading(c *cli.Context, work func(*rowdiff.Config, rowdiff.Options) error) (err error) {
+	v.json = c.Bool("json")
+	options := rowdiff.Options{
+		SpillDir: c.String("spill-dir"), Threads: c.Int("threads"), Stdin: v.In,
+		Ignore: columnNames(c.StringSlice("ignore")), GuessKey: c.NArg() == 2,
+	}
+	if options.MemoryLimit, err = memoryLimit(c); err != nil {
+		return err
+	}
+	if c.IsSet("threads") && options.Threads < 1 {
+		return usagef("--threads must be 1 or more")
+	}
+	config, err := configure(c)
+	if err != nil {
+		return err
+	}
+	defer tuneRuntime(options)()
+
+	if verbosity := c.Count("verbose"); verbosity > 0 {
+		level := slog.LevelInfo
+		if verbosity > 1 {
+			level = slog.LevelDebug
+		}
+		options.Logger = slog.New(slog.NewTextHandler(v.Err, &slog.HandlerOptions{Level: level}))
+	} else if terminal := report.TerminalOf(v.Err); terminal.Live && !c.Bool("quiet") {
+		bar := report.NewBar(v.Err, terminal)
+		options.Progress = bar.Draw
+		defer bar.Erase()
+	}
+	if path := c.String("cpuprofile"); path != "" {
+		stop, err := startProfile(path)
+		if err != nil {
+			return err
+		}
+		defer stop()
+	}
+	return work(config, options)
+}
+
+// tuneRuntime holds the process to the limits of a run, and returns what undoes that.
+func tuneRuntime(options rowdiff.Options) (undo func()) {
+	// The runtime does not count the binary's own pages, and overshoots a little.
+	const uncounted = 40 * stream.MiB
+	memory := debug.SetMemoryLimit(options.MemoryLimit - uncounted - options.MemoryLimit/32)
+	threads := runtime.GOMAXPROCS(min(options.Threads, runtime.GOMAXPROCS(0)))
+	return func() {
+		debug.SetMemoryLimit(memory)
+		runtime.GOMAXPROCS(threads)
+	}
+}
+
+func startProfile(path string) (stop func(), err error) {
+	file, err := os.Create(path)
+	if err == nil {
+		err = pprof.StartCPUProfile(file)
+	}
+	if err != nil {
+		return nil, &rowdiff.ConnectorError{Place: path, Cause: fmt.Sprintf("cannot write the profile: %v", stream.Bare(err)), Err: err}
+	}
+	return func() {
+		pprof.StopCPUProfile()
+		_ = file.Close() // A lost profile is no reason to withhold the verdict.
+	}, nil
+}

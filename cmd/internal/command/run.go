@@ -1,0 +1,65 @@
+package command
+
+import (
+	"github.com/urfave/cli/v2"
+
+	"github.com/rowdiff/rowdiff"
+	"github.com/rowdiff/rowdiff/cmd/internal/report"
+)
+
+func (v *invocation) runCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "run",
+		Usage:     "compare the source with the target",
+		UsageText: "rowdiff run [SOURCE TARGET] [flags]",
+		Description: `With no paths, the configuration names the two sides. With two, a configuration is
+read only if -c names one, and a key is picked from the first rows unless one is given.
+A path of - is standard input.
+
+Examples:
+  rowdiff run
+  rowdiff run old.csv.gz new.parquet -k region,id --ignore loaded_at
+  rowdiff run <(export-old) <(export-new) -c rules.yaml --memory-limit 512MiB`,
+		Flags: append(readingFlags(),
+			&cli.IntFlag{Name: "show", Usage: "show `N` example differences", DefaultText: "10 on a terminal, else 0"},
+			toggle("fail-on-warning", "exit 1 if a match comes with a warning"),
+		),
+		Action: v.run,
+	}
+}
+
+func (v *invocation) run(c *cli.Context) error {
+	terminal, examples := report.TerminalOf(v.Out), c.Int("show")
+	if examples < 0 {
+		return usagef("--show cannot be negative")
+	}
+	if !c.IsSet("show") && terminal.Width > 0 && !c.Bool("json") {
+		examples = 10
+	}
+	var result *rowdiff.Result
+	err := v.reading(c, func(config *rowdiff.Config, options rowdiff.Options) (err error) {
+		options.Examples = examples
+		result, err = rowdiff.Run(c.Context, config, options)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	if !result.IsMatch || c.Bool("fail-on-warning") && len(result.Warnings) > 0 {
+		v.status = exitDrift
+	}
+	if c.Bool("stats") {
+		v.tell(report.Stats(&result.Stats))
+	}
+	// The report holds the warnings, so a person who sees it need not see them twice.
+	if c.Bool("json") || terminal.Width == 0 {
+		for _, warning := range result.Warnings {
+			v.tell("warning: " + warning + "\n")
+		}
+	}
+	if !c.Bool("json") {
+		return v.print(report.Text(result, terminal))
+	}
+	v.tell(report.Examples(result, report.TerminalOf(v.Err)))
+	return printJSON(v, result)
+}

@@ -1,0 +1,22 @@
+// Package all lists the formats that this build reads. It is internal to rowdiff.
+package all
+
+import (
+	"strings"
+
+	"github.com/rowdiff/rowdiff/connectors/arrowipc"
+	"github.com/rowdiff/rowdiff/connectors/csv"
+	"github.com/rowdiff/rowdiff/connectors/file"
+	"github.com/rowdiff/rowdiff/connectors/parquet"
+)
+
+// Formats returns the file formats, with the one to fall back on first.
+func Formats() []file.Format {
+	return []file.Format{
+		{Name: "csv", Suffixes: []string{".csv"}, Open: csv.Open, Options: strings.Fields(`
+			separator quote_char has_header new_columns skip_rows skip_rows_after_header comment_prefix null_values encoding
+			decimal_comma try_parse_dates truncate_ragged_lines infer_schema infer_schema_length schema_overrides`)},
+		{Name: "parquet", Suffixes: []string{".parquet", ".pq"}, Magic: []string{"PAR1", "PARE"}, Open: parquet.Open},
+		{Name: "arrow", Suffixes: []string{".arrow", ".ipc", ".feather"}, Magic: []string{"ARROW1", "FEA1", "\xFF\xFF\xFF\xFF"}, Open: arrowipc.Open},
+	}
+}

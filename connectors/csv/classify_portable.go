@@ -1,0 +1,5 @@
+package csv
+
+func classify(data []byte, separator, lineEnd, quote byte, out []marks) {
+	classifyPortable(data, separator, lineEnd, quote, out)
+}

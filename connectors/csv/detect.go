@@ -1,0 +1,388 @@
+package csv
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"math/bits"
+	"regexp"
+	"slices"
+	"unicode/utf8"
+
+	"github.com/rowdiff/rowdiff/connectors"
+	"github.com/rowdiff/rowdiff/connectors/untyped"
+	"github.com/rowdiff/rowdiff/stream"
+	"github.com/rowdiff/rowdiff/stream/value"
+)
+
+// layout is what the start of a file tells about all of it.
+type layout struct {
+	dialect
+	names []string
+	// headerWidth also counts the unnamed, empty columns that a spreadsheet leaves at the right.
+	headerWidth int
+	commas      []bool
+	// start is where the rows begin in the decoded text, on firstLine.
+	start, firstLine int64
+	notes, warnings  []string
+}
+
+// record is one row from the start of a file.
+type record struct {
+	cells [][]byte // without their quotes
+	end   int
+}
+
+// filled counts the cells that hold something, and those up to the last such.
+func (r record) filled() (count, extent int) {
+	for i, cell := range r.cells {
+		if len(bytes.TrimSpace(cell)) > 0 {
+			count, extent = count+1, i+1
+		}
+	}
+	return count, extent
+}
+
+func (r record) blank() bool {
+	count, _ := r.filled()
+	return count == 0
+}
+
+// detect reads enough of the file to find its layout.
+func (t *table) detect(ctx context.Context) error {
+	input, err := t.openText(ctx, false)
+	if err != nil {
+		return err
+	}
+	defer input.Close()
+	var head []byte
+	for size := readSize; ; size = min(2*size, int(t.env.Budget.Row())+1) {
+		used := len(head)
+		head = slices.Grow(head, size-used)[:size]
+		n, ended, err := connectors.Fill(input, head[used:])
+		if err != nil {
+			return connectors.Unreadable(t.info.Name, "csv", err)
+		}
+		head = head[:used+n]
+		if found, err := t.findLayout(head, ended); found || err != nil {
+			return err
+		}
+		if err := t.env.Budget.CheckRow(place(t.info.Name, 1), int64(size)); err != nil {
+			return err
+		}
+	}
+}
+
+var sepLine = regexp.MustCompile(`^"?sep=([^\r\n"])"?[,;\t]*(\r\n|\n|\r)`)
+
+// findLayout reports false if it must see more of the file.
+func (t *table) findLayout(head []byte, ended bool) (found bool, err error) {
+	t.layout = layout{dialect: newDialect(head, t.options)}
+	skipped := 0
+	if m := sepLine.FindSubmatch(head); m != nil && len(m[1]) == 1 {
+		if skipped = len(m[0]); t.separator == 0 {
+			t.separator = m[1][0]
+		}
+		t.notes = append(t.notes, "a sep= line")
+	}
+	above := 0
+	if t.options.SkipRows != nil {
+		above = max(0, *t.options.SkipRows-min(1, skipped))
+	}
+	if t.separator == 0 {
+		t.separator = t.chooseSeparator(head[skipped:], ended, above)
+	}
+	if t.options.Separator == "" && t.separator != ',' {
+		t.notes = append(t.notes, fmt.Sprintf("separated by %q", t.separator))
+	}
+
+	records := t.records(head[skipped:], ended, above, t.options.SkipRowsAfterHeader+1000)
+	titles := 0
+	if t.options.SkipRows == nil && t.options.Headed() {
+		titles = countTitles(records)
+	}
+	for titles < len(records) && records[titles].blank() && (t.options.Headed() || len(records[titles].cells) == 1) {
+		titles++
+	}
+	first := titles + t.options.SkipRowsAfterHeader // of the rows of data
+	if t.options.Headed() {
+		first++
+	}
+	if len(records) < max(first, titles+1) && !ended {
+		return false, nil
+	}
+	if titles == len(records) {
+		return false, t.noHeader(head)
+	}
+	if titles > 0 {
+		t.notes = append(t.notes, stream.Count(int64(titles), "row")+" above the header skipped")
+	}
+	first = min(first, len(records))
+	if t.start = int64(skipped); first > 0 {
+		t.start += int64(records[first-1].end)
+	} else if above > 0 {
+		t.start += int64(t.skip(head[skipped:], ended, above))
+	}
+	t.firstLine = 1 + int64(bytes.Count(head[:t.start], []byte{t.lineEnd}))
+	if err := t.nameColumns(records[titles], records[first:]); err != nil {
+		return false, err
+	}
+	t.findDecimalCommas(records[first:])
+	return true, nil
+}
+
+func (t *table) noHeader(head []byte) error {
+	if t.quoted && bytes.Count(head, []byte{t.quote})%2 == 1 {
+		return (&splitter{name: t.info.Name, line: 1}).unclosedQuote()
+	}
+	return &stream.ConnectorError{
+		Place: t.info.Name, Cause: "is empty, without even a header row",
+		Fix: "check that whatever wrote it finished, and that skip_rows leaves a row",
+	}
+}
+
+func newDialect(head []byte, options *connectors.FileOptions) dialect {
+	d := dialect{lineEnd: '\n', quote: '"', quoted: true}
+	if options.Separator != "" {
+		d.separator = options.Separator[0]
+	}
+	if q := options.QuoteChar; q != nil {
+		if d.quoted = *q != ""; d.quoted {
+			d.quote = (*q)[0]
+		}
+	}
+	if options.CommentPrefix != "" {
+		d.comment = []byte(options.CommentPrefix)
+	}
+	// Classic Mac OS, and so some versions of Excel, end lines with a lone carriage return.
+	inside := false
+	for i, c := range head {
+		if inside = inside != (c == d.quote); !inside && (c == '\r' || c == '\n') {
+			if rest := bytes.TrimLeft(head[i:], "\r"); c == '\r' && (len(rest) == 0 || rest[0] != '\n') {
+				d.lineEnd = '\r'
+			}
+			break
+		}
+	}
+	return d
+}
+
+// fields calls use with the end of each field in text, until it returns false.
+func (d *dialect) fields(text []byte, ended bool, use func(end int, last bool) bool) {
+	scan := scanner{dialect: d}
+	var block [1]marks
+	lastLine := 0
+	for i := 0; i*blockSize < len(text); i++ {
+		scan.scanPlain(text, i, block[:])
+		for ends := block[0].ends; ends != 0; ends &= ends - 1 {
+			end, last := i*blockSize+bits.TrailingZeros64(ends), block[0].lineEnds&ends&-ends != 0
+			if !use(end, last) {
+				return
+			}
+			if last {
+				lastLine = end + 1
+			}
+		}
+	}
+	if ended && lastLine < len(text) && !scan.inside {
+		use(len(text), true)
+	}
+}
+
+// skip returns where the text goes on after some rows.
+func (d *dialect) skip(text []byte, ended bool, rows int) (at int) {
+	d.fields(text, ended, func(end int, last bool) bool {
+		if rows > 0 && last {
+			at, rows = min(end+1, len(text)), rows-1
+		}
+		return rows > 0
+	})
+	if rows > 0 {
+		return len(text)
+	}
+	return at
+}
+
+// records parses up to most whole rows after the first few, leaving out comments.
+func (d *dialect) records(text []byte, ended bool, above, most int) (records []record) {
+	offset := d.skip(text, ended, above)
+	text = text[offset:]
+	var cells [][]byte
+	from, total := 0, 0
+	d.fields(text, ended, func(end int, last bool) bool {
+		cell := text[from:end]
+		if from = end + 1; len(cells) == 0 && d.comment != nil && bytes.HasPrefix(cell, d.comment) {
+			return true
+		}
+		if last {
+			cell = bytes.TrimSuffix(cell, []byte{'\r'})
+		}
+		if d.quoted && len(cell) > 0 && cell[0] == d.quote {
+			cell, _ = d.unquote(nil, cell)
+		}
+		// A row with too many cells is ended here, to be refused without reading on.
+		if cells = append(cells, cell); last || len(cells) > value.MaxColumns {
+			records, total, cells = append(records, record{cells, offset + min(from, len(text))}), total+len(cells), nil
+		}
+		return len(records) < most && total <= 2*value.MaxColumns
+	})
+	return records
+}
+
+// usualWidth returns the number of fields that most rows have, and how many do.
+func usualWidth(records []record) (width, agreeing int) {
+	counts := map[int]int{}
+	for _, r := range records {
+		if n := len(r.cells); !r.blank() {
+			if counts[n]++; counts[n] > agreeing || counts[n] == agreeing && n > width {
+				width, agreeing = n, counts[n]
+			}
+		}
+	}
+	return width, agreeing
+}
+
+// chooseSeparator picks the one that cuts the header, and most rows, into the same several fields.
+func (d dialect) chooseSeparator(head []byte, ended bool, above int) byte {
+	best, bestScore := byte(','), [2]int{}
+	for _, d.separator = range []byte{',', ';', '\t', '|'} {
+		records := d.records(head, ended, above, 100)
+		records = slices.DeleteFunc(records[countTitles(records):], record.blank)
+		if len(records) == 0 || len(records[0].cells) < 2 {
+			continue
+		}
+		score := [2]int{0, len(records[0].cells)}
+		for _, r := range records {
+			if len(r.cells) == score[1] {
+				score[0]++
+			}
+		}
+		if slices.Compare(score[:], bestScore[:]) > 0 {
+			best, bestScore = d.separator, score
+		}
+	}
+	return best
+}
+
+// countTitles returns how many rows lie above the header: rows that are mostly empty,
+// over one that is full and reads like names.
+func countTitles(records []record) int {
+	const mostTitles = 30
+	usual, _ := usualWidth(records)
+	width := 0
+	for _, r := range records {
+		if _, extent := r.filled(); len(r.cells) == usual {
+			width = max(width, extent)
+		}
+	}
+	apart := true // whether the rows so far are sure to be no part of the table
+	for i, r := range records[:min(len(records), mostTitles)] {
+		count, extent := r.filled()
+		switch {
+		case count == 0:
+			apart = true
+		case count == 1 && extent == 1 && width > 1:
+		case 2*count <= width || count < width && len(r.cells) < usual:
+			apart = false
+		case apart && len(r.cells) == usual && readsLikeNames(r):
+			return i
+		default:
+			return 0
+		}
+	}
+	return 0
+}
+
+func readsLikeNames(r record) bool {
+	seen := map[string]bool{}
+	for _, cell := range r.cells {
+		if len(cell) > 0 && (seen[string(cell)] || value.Classify(cell) != value.SawText || commaNumber.Match(cell)) {
+			return false
+		}
+		seen[string(cell)] = true
+	}
+	return true
+}
+
+func (t *table) nameColumns(header record, rows []record) error {
+	if err := connectors.CheckColumns(t.info.Name, len(header.cells)); err != nil {
+		return err
+	}
+	t.headerWidth = len(header.cells)
+	used := len(header.cells)
+	if t.options.Headed() {
+		_, used = header.filled()
+		for _, r := range rows {
+			_, extent := r.filled()
+			used = max(used, min(extent, t.headerWidth))
+		}
+	}
+	for i, cell := range header.cells[:used] {
+		switch {
+		case bytes.IndexByte(cell, 0) >= 0:
+			return &stream.ConnectorError{
+				Place: t.info.Name, Cause: "was read as csv, but holds binary data",
+				Fix: "set format to what it is, or the option encoding if it is text",
+			}
+		case !utf8.Valid(cell):
+			return notUTF8(place(t.info.Name, max(1, t.firstLine-1)))
+		case i < len(t.options.NewColumns):
+			t.names = append(t.names, t.options.NewColumns[i])
+		case t.options.Headed():
+			t.names = append(t.names, string(cell))
+		default:
+			t.names = append(t.names, fmt.Sprintf("column_%d", i+1))
+		}
+	}
+	if len(t.options.NewColumns) > used {
+		return &stream.ConfigError{
+			Place: t.info.Name, Fix: "list no more names than there are columns",
+			Cause: fmt.Sprintf("new_columns has %d names, but the file has %d columns", len(t.options.NewColumns), used),
+		}
+	}
+	untyped.UniqueNames(t.names)
+	return nil
+}
+
+var (
+	commaNumber = regexp.MustCompile(`^-?(0|[1-9]\d*),\d+([eE][-+]?\d+)?$`)
+	// grouped is a number whose one mark may as well set off thousands.
+	grouped = regexp.MustCompile(`^-?[1-9]\d{0,2}[.,]\d{3}$`)
+)
+
+// findDecimalCommas decides which columns have decimal commas. Unless the option is set,
+// it takes a column of such numbers in a file that commas do not separate.
+func (t *table) findDecimalCommas(rows []record) {
+	t.commas = make([]bool, len(t.names))
+	sure, doubtful := false, -1
+	for i := range t.names {
+		var commas, sureCommas, surePoints, words bool
+		for _, r := range rows {
+			if i >= len(r.cells) || len(r.cells[i]) == 0 || slices.Contains(t.options.NullValues, string(r.cells[i])) {
+				continue
+			}
+			switch cell := r.cells[i]; {
+			case bytes.IndexByte(cell, ',') >= 0 && commaNumber.Match(cell):
+				commas, sureCommas = true, sureCommas || !grouped.Match(cell)
+			case value.ClassifyNumber(cell) == 0:
+				words = true
+			case bytes.IndexByte(cell, '.') >= 0:
+				surePoints = surePoints || !grouped.Match(cell)
+			}
+		}
+		if t.commas[i] = !surePoints || t.options.DecimalComma != nil; commas && !words && !surePoints {
+			sure, doubtful = sure || sureCommas || t.separator == ';', i
+		}
+	}
+	switch option := t.options.DecimalComma; {
+	case option != nil && *option:
+	case option == nil && sure && t.separator != ',':
+		t.notes = append(t.notes, "decimal commas")
+	default:
+		if clear(t.commas); option == nil && doubtful >= 0 && t.separator != ',' {
+			t.warnings = append(t.warnings, fmt.Sprintf(
+				"has numbers in column %q whose comma may mark decimals or thousands, so they were read as text; set the option decimal_comma",
+				t.names[doubtful]))
+		}
+	}
+}

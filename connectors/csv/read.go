@@ -1,0 +1,212 @@
+package csv
+
+import (
+	"context"
+	"io"
+	"time"
+
+	"github.com/apache/arrow/go/v17/arrow"
+
+	"github.com/rowdiff/rowdiff/connectors"
+	"github.com/rowdiff/rowdiff/connectors/untyped"
+	"github.com/rowdiff/rowdiff/stream"
+	"github.com/rowdiff/rowdiff/stream/value"
+)
+
+// pass is one reading of the file. With no emit it gathers evidence only.
+type pass struct {
+	*table
+	splitter splitter
+	request  *connectors.Request
+	emit     connectors.Emit
+	mostRows int
+	// bytesLeft and rowsLeft end the pass early, for a sample and for n_rows.
+	bytesLeft, rowsLeft int64
+
+	rows int64
+	odd  oddities
+	// blanks is the empty lines at the end of a one-column file so far, which are NULLs if a value follows.
+	blanks int
+}
+
+// run reads up to about limit bytes, and reports whether that was the whole table.
+func (p *pass) run(ctx context.Context, last bool, limit int64) (whole bool, err error) {
+	input, err := p.openText(ctx, last)
+	if err != nil {
+		return false, err
+	}
+	defer input.Close()
+	if _, err := io.CopyN(io.Discard, input, p.start); err != nil {
+		return false, connectors.Unreadable(p.info.Name, "csv", err)
+	}
+	size := p.env.BatchBytes(len(p.info.Fields))
+	p.splitter = splitter{dialect: &p.dialect, name: p.info.Name, env: p.env, input: input, size: size, line: p.firstLine}
+	p.mostRows = max(1, min(p.mostRows, size/len(p.info.Fields)))
+	p.bytesLeft, p.rowsLeft = limit, 1<<62
+	workers := p.env.Threads
+	if p.options.NRows != nil { // How many lines are wanted depends on those before.
+		p.rowsLeft, workers = int64(*p.options.NRows), 1
+	}
+	workers = max(1, min(workers, int(p.env.Budget.Reader()/int64(16*size))))
+	var all []*worker
+	err = stream.InOrder(ctx, workers, func() stream.Worker {
+		all = append(all, p.newWorker())
+		return all[len(all)-1]
+	})
+	for _, w := range all {
+		for i := range w.columns {
+			w.columns[i].Field.Seen |= w.columns[i].Seen
+		}
+	}
+	if err != nil {
+		return false, err
+	}
+	if whole = p.bytesLeft > 0 || p.splitter.ended && len(p.splitter.carry) == 0; whole {
+		p.odd.blank += int64(p.blanks)
+		p.describe(p.odd, input.Detected())
+	}
+	return whole, nil
+}
+
+// worker parses one chunk at a time.
+type worker struct {
+	pass *pass
+	gridder
+	columns []column
+	batch   *stream.Batch
+	blanks  int
+	scratch []byte
+}
+
+func (p *pass) newWorker() *worker {
+	w := &worker{pass: p, gridder: gridder{table: p.table}}
+	for i := range p.request.Columns {
+		wanted := &p.request.Columns[i]
+		field := &p.info.Fields[wanted.Index]
+		c := column{
+			Converter: untyped.Converter{Field: field, Column: wanted, Seen: field.Seen}, gridder: &w.gridder,
+			comma: p.commas[wanted.Index], last: wanted.Index == len(p.info.Fields)-1,
+		}
+		for _, null := range p.options.NullValues {
+			c.nulls = append(c.nulls, []byte(null))
+		}
+		if null, ok := p.options.ColumnNullValues[field.Name]; ok {
+			c.nulls = append(c.nulls, []byte(null))
+		}
+		if p.options.TryParseDates {
+			c.stored = value.SawStored
+		}
+		w.columns = append(w.columns, c)
+	}
+	return w
+}
+
+func (w *worker) Take(context.Context) (bool, error) {
+	p := w.pass
+	defer p.request.Meter.Busy.Since(time.Now())
+	wanted := int64(p.mostRows)
+	if p.options.NRows != nil {
+		wanted = min(wanted, p.rowsLeft)
+	}
+	if p.bytesLeft <= 0 || wanted <= 0 {
+		return false, nil
+	}
+	if err := p.splitter.next(&w.chunk, int(wanted)); err != nil {
+		return false, err
+	}
+	p.bytesLeft -= int64(len(w.chunk.data))
+	return w.chunk.rows > 0, nil
+}
+
+// Work reports the fault in the earliest row, so that the error does not depend on where chunks end.
+func (w *worker) Work() error {
+	defer w.pass.request.Meter.Busy.Since(time.Now())
+	failure := w.makeGrid()
+	w.dropBlanks()
+	failedRow := w.grid.rows
+	w.batch = &stream.Batch{Rows: w.grid.rows}
+	for i := range w.columns {
+		c := &w.columns[i]
+		switch {
+		case w.pass.emit == nil:
+			w.scratch = c.survey(w.scratch)
+		case c.Column.Type.Width() == 0:
+			w.batch.Columns = append(w.batch.Columns, c.readVarying())
+		default:
+			data, scratch := c.readFixed(w.scratch)
+			w.batch.Columns, w.scratch = append(w.batch.Columns, data), scratch
+		}
+		if c.failure != nil && c.row < failedRow {
+			failure, failedRow = c.failure, c.row
+		}
+	}
+	w.shrink()
+	return failure
+}
+
+// dropBlanks sets aside the empty lines that end a one-column grid.
+func (w *worker) dropBlanks() {
+	only := column{gridder: &w.gridder, last: true}
+	for w.blanks = 0; len(w.info.Fields) == 1 && w.grid.rows > 0 && len(only.field(w.grid.rows-1)) == 0; w.blanks++ {
+		w.grid.rows--
+	}
+}
+
+// shrink lets go of the buffers that a huge row has grown.
+func (w *worker) shrink() {
+	w.scratch = stream.Keep(w.scratch)
+	if cap(w.chunk.data) > 4*w.pass.splitter.size {
+		w.free()
+	}
+}
+
+func (w *worker) free() {
+	w.env.Pool.Free(w.chunk.data)
+	w.env.Pool.Free(w.copied)
+	w.gridder = gridder{table: w.table, grid: grid{oddities: w.oddities}}
+}
+
+func nullColumn(pool *stream.Pool, t *value.Type, rows int) arrow.ArrayData {
+	builder := stream.NewBuilder(pool, t)
+	for range rows {
+		builder.AppendNull()
+	}
+	return builder.Finish()
+}
+
+func (w *worker) Give(context.Context) error {
+	p := w.pass
+	p.odd.add(w.oddities)
+	if p.options.NRows != nil {
+		p.rowsLeft -= int64(w.batch.Rows + w.blanks)
+	}
+	for w.batch.Rows > 0 && p.blanks > 0 {
+		nulls := &stream.Batch{Rows: min(p.blanks, p.mostRows)}
+		for i := 0; i < len(w.columns) && p.emit != nil; i++ {
+			nulls.Columns = append(nulls.Columns, nullColumn(w.env.Pool, &w.columns[i].Column.Type, nulls.Rows))
+		}
+		p.blanks -= nulls.Rows
+		if err := p.give(nulls); err != nil {
+			return err
+		}
+	}
+	batch := w.batch
+	w.batch, p.blanks = nil, p.blanks+w.blanks
+	return p.give(batch)
+}
+
+func (p *pass) give(b *stream.Batch) error {
+	b.First, p.rows = p.rows, p.rows+int64(b.Rows)
+	if p.emit == nil || b.Rows == 0 {
+		b.Release()
+		return nil
+	}
+	return p.emit(b)
+}
+
+func (w *worker) Close() {
+	if w.batch != nil {
+		w.batch.Release()
+	}
+	w.free()
+}

@@ -1,0 +1,146 @@
+package csv
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"math/bits"
+	"slices"
+
+	"github.com/rowdiff/rowdiff/connectors"
+	"github.com/rowdiff/rowdiff/stream"
+)
+
+// readSize is how much is read and scanned at once: small enough to be scanned from the cache.
+const readSize = 64 << 10
+
+// chunk is whole rows of the input, each with its line end, and their marks.
+type chunk struct {
+	data  []byte // from the pool
+	marks []marks
+	rows  int
+	line  int64 // of the first row, from 1
+	// unended says that the input stopped without a line end, and one was added.
+	unended bool
+}
+
+// splitter cuts the input into chunks. Only it must see the bytes in order.
+type splitter struct {
+	*dialect
+	name  string
+	env   *connectors.Env
+	input io.Reader
+	size  int // to aim for in a chunk
+	carry []byte
+	line  int64
+	ended bool
+}
+
+// next fills c with up to mostRows rows, or with none at the end of the input.
+func (s *splitter) next(c *chunk, mostRows int) error {
+	pool := s.env.Pool
+	c.data = append(pool.Reallocate(s.size+len(s.carry)+2*readSize, c.data[:0])[:0], s.carry...)
+	c.marks, c.rows, c.line, c.unended = c.marks[:0], 0, s.line, false
+	scan, end := scanner{dialect: s.dialect}, 0
+	for c.rows < mostRows && (c.rows == 0 || len(c.marks)*blockSize < s.size) {
+		// Bytes are held back until it is known whether a comment starts in them.
+		first, blocks := len(c.marks), max(0, len(c.data)-len(s.comment))/blockSize
+		if s.ended {
+			blocks = (len(c.data) + blockSize - 1) / blockSize
+		}
+		if blocks > first {
+			c.marks = slices.Grow(c.marks, blocks-first)[:blocks]
+			scan.scan(c.data, first, c.marks[first:])
+			end = max(end, c.countRows(first, mostRows))
+			continue
+		}
+		if s.ended {
+			if end < len(c.data) && c.rows == 0 {
+				if scan.inside {
+					return s.unclosedQuote()
+				}
+				end = c.addLineEnd(s.lineEnd)
+			}
+			break
+		}
+		if c.rows == 0 && int64(first*blockSize) > s.env.Budget.Row() {
+			return s.hugeRow(scan.inside, len(c.data))
+		}
+		if err := s.read(c); err != nil {
+			return err
+		}
+	}
+	s.carry = append(s.carry[:0], c.data[end:]...)
+	c.cut(end)
+	s.line += int64(bytes.Count(c.data, []byte{s.lineEnd}))
+	return nil
+}
+
+func (s *splitter) read(c *chunk) error {
+	used := len(c.data)
+	if need := used + readSize + 2*blockSize; need+stream.Slack > cap(c.data) {
+		c.data = s.env.Pool.Reallocate(min(2*need, int(s.env.Budget.Row())+s.size+4*readSize), c.data)
+	}
+	n, ended, err := connectors.Fill(s.input, c.data[used:used+readSize])
+	c.data, s.ended = c.data[:used+n], ended
+	if err != nil {
+		return connectors.Unreadable(s.name, "csv", err)
+	}
+	return nil
+}
+
+// countRows adds the rows that end in the blocks from first on, and returns where the last one ends.
+func (c *chunk) countRows(first, mostRows int) (end int) {
+	for i := first; i < len(c.marks) && c.rows < mostRows; i++ {
+		lineEnds := c.marks[i].lineEnds
+		if lineEnds == 0 {
+			continue
+		}
+		for c.rows+bits.OnesCount64(lineEnds) > mostRows {
+			lineEnds &^= 1 << (bits.Len64(lineEnds) - 1)
+		}
+		c.rows += bits.OnesCount64(lineEnds)
+		end = i*blockSize + bits.Len64(lineEnds)
+	}
+	return end
+}
+
+func (c *chunk) addLineEnd(lineEnd byte) (end int) {
+	at := len(c.data)
+	if at/blockSize == len(c.marks) {
+		c.marks = append(c.marks, marks{})
+	}
+	m := &c.marks[at/blockSize]
+	m.ends, m.lineEnds = m.ends|1<<(at%blockSize), m.lineEnds|1<<(at%blockSize)
+	c.data, c.rows, c.unended = append(c.data, lineEnd), 1, true
+	return len(c.data)
+}
+
+// cut drops the bytes and marks from end on.
+func (c *chunk) cut(end int) {
+	c.data, c.marks = c.data[:end], c.marks[:(end+blockSize-1)/blockSize]
+	if spare := len(c.marks)*blockSize - end; spare > 0 {
+		m, keep := &c.marks[len(c.marks)-1], ^uint64(0)>>spare
+		m.ends, m.high = m.ends&keep, m.high&keep
+	}
+}
+
+func place(name string, line int64) string { return fmt.Sprintf("%s:%d", name, line) }
+
+func (s *splitter) unclosedQuote() error {
+	return &stream.ConnectorError{
+		Place: place(s.name, s.line),
+		Cause: "a quote opens in this row and is never closed",
+		Fix:   "check whether the file is cut short, or set the option quote_char: null if its quotes are plain text",
+	}
+}
+
+func (s *splitter) hugeRow(inQuotes bool, size int) error {
+	err := s.env.Budget.CheckRow(place(s.name, s.line), int64(size))
+	if refusal := (*stream.ConnectorError)(nil); errors.As(err, &refusal) && inQuotes {
+		refusal.Cause += ", most likely because a quote in it is never closed"
+		refusal.Fix = "close the quote or set the option quote_char: null, or else " + refusal.Fix
+	}
+	return err
+}

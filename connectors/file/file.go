@@ -1,0 +1,109 @@
+// Package file finds the bytes that a path names, takes off their compression and
+// hands them to the reader of their format. It is internal to rowdiff.
+package file
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+
+	"github.com/rowdiff/rowdiff/connectors"
+	"github.com/rowdiff/rowdiff/stream"
+)
+
+// Spec is a file source.
+type Spec struct {
+	// Place is where the source was configured.
+	Place   string
+	Path    string
+	Format  string
+	Options *connectors.FileOptions
+	// Formats are those to choose from, the one to fall back on first.
+	Formats []Format
+	Pipes   *Pipes
+}
+
+// Open reads the columns of the table at a path.
+func Open(ctx context.Context, spec *Spec, env *connectors.Env) (connectors.Table, error) {
+	s, err := locate(spec, env)
+	if err != nil {
+		return nil, err
+	}
+	t, err := openOne(ctx, s, spec, env)
+	if err != nil {
+		return nil, err
+	}
+	return narrow(t, spec)
+}
+
+func locate(spec *Spec, env *connectors.Env) (source, error) {
+	if spec.Path != "-" {
+		info, err := os.Stat(spec.Path)
+		switch {
+		case err != nil:
+			return nil, cannotRead(spec.Path, err)
+		case info.IsDir():
+			return nil, &stream.ConnectorError{Place: spec.Path, Cause: "is a folder", Fix: "name a file in it"}
+		case info.Mode().IsRegular():
+			return openLocal(spec.Path)
+		}
+	}
+	return spec.Pipes.open(spec.Path, env), nil
+}
+
+// single is the table in one file.
+type single struct {
+	connectors.Table
+	input *input
+}
+
+func openOne(ctx context.Context, s source, spec *Spec, env *connectors.Env) (*single, error) {
+	in, head, err := newInput(ctx, s, env)
+	if err != nil {
+		return nil, err
+	}
+	format := choose(spec.Formats, spec.Format, in.Name(), head)
+	env.Log.Debug("opening file", "name", in.Name(), "format", format.Name, "compression", in.compression)
+	var table connectors.Table
+	if err = checkOptions(spec, format, in.Name()); err == nil {
+		table, err = format.Open(ctx, in, spec.Options, env)
+	}
+	if err != nil {
+		_ = in.Close() // It was only read.
+		return nil, err
+	}
+	return &single{table, in}, nil
+}
+
+// checkOptions refuses an option that the format would pass over.
+func checkOptions(spec *Spec, format *Format, name string) error {
+	for _, option := range spec.Options.Set() {
+		if !slices.Contains(format.Options, option) && !slices.Contains(commonOptions(), option) {
+			return &stream.ConfigError{
+				Place: spec.Place,
+				Cause: fmt.Sprintf("the option %s does not apply to %s, which is read as %s", option, name, format.Name),
+				Fix:   "remove the option, or set format",
+			}
+		}
+	}
+	return nil
+}
+
+func commonOptions() []string { return []string{"columns", "n_rows"} }
+
+func (t *single) Survey(ctx context.Context) error { return connectors.Survey(ctx, t.Table) }
+
+// Read reports progress for the formats that do not know their input's size.
+func (t *single) Read(ctx context.Context, req *connectors.Request, emit connectors.Emit) error {
+	t.input.position.Store(0)
+	return t.Table.Read(ctx, req, func(b *stream.Batch) error {
+		if fraction, ok := t.input.progress(); ok && fraction > 0 {
+			req.Progress(fraction)
+		}
+		return emit(b)
+	})
+}
+
+func (t *single) Close() error { return errors.Join(t.Table.Close(), t.input.Close()) }

@@ -1,0 +1,190 @@
+package file
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"os"
+	"sync/atomic"
+
+	"github.com/klauspost/compress/gzip"
+	"github.com/klauspost/compress/zstd"
+
+	"github.com/rowdiff/rowdiff/connectors"
+	"github.com/rowdiff/rowdiff/stream"
+)
+
+// input is a source with its compression taken off. It implements connectors.Input.
+type input struct {
+	source      source
+	env         *connectors.Env
+	compression string
+	spool       *os.File
+	spooled     int64
+	// position is how much of the source the latest stream has read.
+	position atomic.Int64
+}
+
+// newInput takes over a source, and returns the first bytes of its content too.
+func newInput(ctx context.Context, s source, env *connectors.Env) (*input, []byte, error) {
+	in := &input{source: s, env: env}
+	head, err := in.head(ctx)
+	switch {
+	case bytes.HasPrefix(head, []byte("\x1F\x8B")):
+		in.compression = "gzip"
+	case bytes.HasPrefix(head, []byte("\x28\xB5\x2F\xFD")), len(head) > 3 && head[0]>>4 == 5 && string(head[1:4]) == "\x2A\x4D\x18":
+		in.compression = "zstd"
+	}
+	if in.compression != "" {
+		head, err = in.head(ctx)
+	}
+	if err == nil && len(head) == 0 {
+		err = &stream.ConnectorError{Place: s.Name(), Cause: "is empty", Fix: "check that whatever wrote it succeeded"}
+	}
+	if err != nil {
+		_ = s.Close() // It was only read.
+		return nil, nil, err
+	}
+	return in, head, nil
+}
+
+func (in *input) head(ctx context.Context) ([]byte, error) {
+	r, err := in.Stream(ctx, false)
+	if err != nil {
+		return nil, err
+	}
+	defer r.Close()
+	head := make([]byte, 64)
+	n, _, err := connectors.Fill(r, head)
+	return head[:n], err
+}
+
+func (in *input) Name() string { return in.source.Name() }
+func (in *input) Once() bool   { return in.source.Once() && in.spool == nil }
+
+func (in *input) Stream(ctx context.Context, last bool) (io.ReadCloser, error) {
+	if in.spool != nil {
+		return io.NopCloser(io.NewSectionReader(in.spool, 0, in.spooled)), nil
+	}
+	raw, err := in.source.Stream(ctx, last)
+	if err != nil {
+		return nil, err
+	}
+	in.position.Store(0)
+	r := &reader{in: in, ctx: ctx, raw: raw}
+	switch in.compression {
+	case "gzip":
+		r.content, err = gzip.NewReader(rawReader{r})
+	case "zstd":
+		var decoder *zstd.Decoder
+		decoder, err = zstd.NewReader(rawReader{r}, zstd.WithDecoderConcurrency(1), zstd.WithDecoderLowmem(true),
+			zstd.WithDecoderMaxWindow(uint64(in.env.Budget.Reader()/2)))
+		if err == nil {
+			r.content = decoder.IOReadCloser()
+		}
+	default:
+		r.content = io.NopCloser(rawReader{r})
+	}
+	if err != nil {
+		_ = raw.Close() // It was only read.
+		return nil, r.explain(err)
+	}
+	return r, nil
+}
+
+type reader struct {
+	in           *input
+	ctx          context.Context
+	raw, content io.ReadCloser
+}
+
+type rawReader struct{ *reader }
+
+func (r rawReader) Read(b []byte) (int, error) {
+	n, err := r.raw.Read(b)
+	r.in.position.Add(int64(n))
+	return n, err
+}
+
+func (r *reader) Read(b []byte) (int, error) {
+	if err := context.Cause(r.ctx); err != nil {
+		return 0, err
+	}
+	n, err := r.content.Read(b)
+	if err != nil && err != io.EOF { //nolint:errorlint // An error that only wraps EOF is no clean end.
+		err = r.explain(err)
+	}
+	return n, err
+}
+
+func (r *reader) explain(err error) error {
+	if cause := context.Cause(r.ctx); cause != nil {
+		return cause
+	}
+	if errors.Is(err, zstd.ErrWindowSizeExceeded) || errors.Is(err, zstd.ErrDecoderSizeExceeded) {
+		const longWindow = 128 * stream.MiB // what zstd --long writes
+		return r.in.env.Budget.CheckReader(r.in.Name(), "its zstd window", max(2*longWindow, 2*r.in.env.Budget.Reader()))
+	}
+	return connectors.Unreadable(r.in.Name(), r.in.compression, err)
+}
+
+func (r *reader) Close() error { return errors.Join(r.content.Close(), r.raw.Close()) }
+
+func (in *input) Random(ctx context.Context) (io.ReaderAt, int64, error) {
+	if s, ok := in.source.(seekable); ok && in.compression == "" {
+		r, err := s.Random(ctx)
+		return r, s.Size(), err
+	}
+	if in.spool == nil {
+		if err := in.spoolAll(ctx); err != nil {
+			return nil, 0, err
+		}
+	}
+	return in.spool, in.spooled, nil
+}
+
+func (in *input) spoolAll(ctx context.Context) error {
+	r, err := in.Stream(ctx, true)
+	if err != nil {
+		return err
+	}
+	defer r.Close()
+	spool, err := in.env.TempFile()
+	if err != nil {
+		return err
+	}
+	buffer := make([]byte, 256<<10)
+	for ended := false; !ended && err == nil; {
+		var n int
+		if n, ended, err = connectors.Fill(r, buffer); err == nil {
+			if _, err = spool.Write(buffer[:n]); err != nil {
+				err = cannotSpool(spool, err)
+			}
+		}
+		in.spooled += int64(n)
+	}
+	if err != nil {
+		_ = spool.Close() // It is scratch.
+		return err
+	}
+	in.spool = spool
+	return nil
+}
+
+// progress returns the share of a streamed source that has been read, if its size is known.
+func (in *input) progress() (float64, bool) {
+	s, ok := in.source.(seekable)
+	if !ok {
+		return 0, false
+	}
+	return float64(in.position.Load()) / float64(max(1, s.Size())), true
+}
+
+func (in *input) Close() error {
+	if in.spool != nil {
+		_ = in.spool.Close()           // It is scratch,
+		_ = os.Remove(in.spool.Name()) // and the spill folder's removal is the second try.
+	}
+	return in.source.Close()
+}

@@ -1,0 +1,92 @@
+package file
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/rowdiff/rowdiff/connectors"
+	"github.com/rowdiff/rowdiff/stream"
+	"github.com/rowdiff/rowdiff/stream/value"
+)
+
+// narrowed is a table cut down by the options columns and n_rows.
+type narrowed struct {
+	connectors.Table
+	// columns holds the index of each column that is kept, or is nil to keep all.
+	columns []int
+	rows    *int
+}
+
+// narrow takes over a table.
+func narrow(t connectors.Table, spec *Spec) (connectors.Table, error) {
+	n := &narrowed{Table: t, rows: spec.Options.NRows}
+	info := t.Info()
+	names := make([]string, len(info.Fields))
+	for i := range names {
+		names[i] = info.Fields[i].Name
+	}
+	for _, name := range spec.Options.Columns {
+		at := slices.Index(names, name)
+		if at < 0 {
+			_ = t.Close() // It was only read.
+			return nil, &stream.ConfigError{
+				Place: spec.Place,
+				Cause: fmt.Sprintf("the option columns lists %q, but %s has %s", name, info.Name, stream.QuoteNames(names)),
+				Fix:   "write each name as the file has it",
+			}
+		}
+		if !slices.Contains(n.columns, at) {
+			n.columns = append(n.columns, at)
+		}
+	}
+	return n, nil
+}
+
+func (n *narrowed) Info() connectors.Info {
+	info := n.Table.Info()
+	if n.rows != nil {
+		info.Notes = append(slices.Clip(info.Notes), fmt.Sprintf("only the first %s read", stream.Count(int64(*n.rows), "row")))
+	}
+	if n.columns == nil {
+		return info
+	}
+	fields := make([]value.Field, len(n.columns))
+	for i, at := range n.columns {
+		fields[i] = info.Fields[at]
+	}
+	info.Fields = fields
+	return info
+}
+
+func (n *narrowed) Survey(ctx context.Context) error { return connectors.Survey(ctx, n.Table) }
+
+func (n *narrowed) Read(ctx context.Context, req *connectors.Request, emit connectors.Emit) error {
+	inner := *req
+	if n.columns != nil {
+		inner.Columns = slices.Clone(req.Columns)
+		for i := range inner.Columns {
+			inner.Columns[i].Index = n.columns[inner.Columns[i].Index]
+		}
+	}
+	if n.rows == nil {
+		return n.Table.Read(ctx, &inner, emit)
+	}
+	enough, left := errors.New("enough rows"), *n.rows
+	err := n.Table.Read(ctx, &inner, func(b *stream.Batch) error {
+		if left -= b.Rows; left >= 0 {
+			return emit(b)
+		}
+		if b.Truncate(b.Rows + left); b.Rows == 0 {
+			b.Release()
+		} else if err := emit(b); err != nil {
+			return err
+		}
+		return enough
+	})
+	if errors.Is(err, enough) {
+		return nil
+	}
+	return err
+}

@@ -1,0 +1,105 @@
+package rowdiff
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/rowdiff/rowdiff/connectors"
+	"github.com/rowdiff/rowdiff/join"
+	"github.com/rowdiff/rowdiff/spill"
+	"github.com/rowdiff/rowdiff/stages"
+	"github.com/rowdiff/rowdiff/stages/plan"
+	"github.com/rowdiff/rowdiff/stream"
+)
+
+// pipeline is one pass over both tables:
+//
+//	source ─ read ─ stage ─ stage ─┐
+//	                               ├─ join ─ tally
+//	target ─ read ─ stage ─ stage ─┘
+type pipeline struct {
+	*session
+	plan    *plan.Plan
+	meters  stream.Meters
+	stages  []*stages.Stage
+	spilled int64
+}
+
+// run wires the goroutines and waits for them. The first to fail ends them all.
+func (p *pipeline) run(ctx context.Context) (tally *join.Tally, err error) {
+	const depth = 2
+	p.progress.begin("reading")
+	store := spill.NewStore(p.folder, p.env.Pool)
+	group, ctx := errgroup.WithContext(ctx)
+	var ends [2]chan *stream.Batch
+	for _, side := range stream.Sides() {
+		first, meter := make(chan *stream.Batch, depth), p.meters.Add(side.String()+" read")
+		defer stream.Drain(first)
+		group.Go(func() error { return p.read(ctx, side, first, meter) })
+		ends[side] = first
+		for _, stage := range stages.For(p.plan, side, p.env.Pool, p.env.Budget) {
+			in, out, meter := ends[side], make(chan *stream.Batch, depth), p.meters.Add(stage.Name())
+			defer stream.Drain(out)
+			group.Go(func() error { return stage.Run(ctx, in, out, meter) })
+			ends[side], p.stages = out, append(p.stages, stage)
+		}
+	}
+	group.Go(func() (err error) {
+		tally, err = join.Run(ctx, &join.Options{
+			Plan: p.plan, Pool: p.env.Pool, Budget: p.env.Budget, Store: store, Meters: &p.meters, Threads: p.env.Threads,
+			Examples: p.options.Examples, ForceSpill: p.options.forceSpill, Joined: p.progress.joined,
+			OneWriter: p.config.Source.Records != nil && p.config.Target.Records != nil,
+		}, ends)
+		return err
+	})
+	err = group.Wait()
+	p.spilled = store.Bytes()
+	return tally, cmp.Or(err, store.Close())
+}
+
+// request asks for one side of some columns.
+func request(columns []plan.Column, side stream.Side) *connectors.Request {
+	req := &connectors.Request{Meter: new(stream.Meter), Progress: func(float64) {}}
+	for i := range columns {
+		s := &columns[i].Sides[side]
+		req.Columns = append(req.Columns, connectors.Column{Index: s.Index, Type: s.Read, Allowed: s.Allowed})
+	}
+	return req
+}
+
+// read sends one side's batches, and closes out only if that was all of them.
+func (p *pipeline) read(ctx context.Context, side stream.Side, out chan<- *stream.Batch, meter *stream.Meter) error {
+	req := request(p.plan.Columns, side)
+	req.Meter, req.Progress = meter, func(fraction float64) { p.progress.read(side, fraction) }
+	gate := stream.NewGate(4 * stream.MiB)
+	var between stream.Clock
+	clock := time.Now()
+	err := p.tables[side].Read(ctx, req, func(b *stream.Batch) error {
+		between.Lap(&clock)
+		defer meter.Blocked.Lap(&clock)
+		if b.Rows == 0 {
+			b.Release()
+			return nil
+		}
+		meter.Count(b)
+		p.progress.rows.Add(int64(b.Rows))
+		gate.Enter(b)
+		if err := stream.Send(ctx, out, b); err != nil {
+			return err
+		}
+		return gate.Wait(ctx)
+	})
+	if err != nil {
+		return err
+	}
+	if meter.Busy.Total() == 0 {
+		meter.Busy.Add(between.Total())
+	}
+	p.env.Log.Info("read", "side", side.String(), "rows", meter.Rows.Load())
+	p.progress.read(side, 1)
+	close(out)
+	return nil
+}

@@ -1,0 +1,177 @@
+package rowdiff
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/rowdiff/rowdiff/join"
+	"github.com/rowdiff/rowdiff/stages/plan"
+	"github.com/rowdiff/rowdiff/stream"
+)
+
+// Result is the outcome of a comparison. As JSON it is what run --json prints, and holds no row value.
+type Result struct {
+	TotalRowsSource int64 `json:"total_rows_source"`
+	TotalRowsTarget int64 `json:"total_rows_target"`
+	// AddedCount is the rows in the target only, and RemovedCount those in the source only.
+	AddedCount   int64 `json:"added_count"`
+	RemovedCount int64 `json:"removed_count"`
+	ChangedCount int64 `json:"changed_count"`
+	// ColumnMismatches counts changed rows by the target's column name, where there are any.
+	ColumnMismatches map[string]int64 `json:"column_mismatches"`
+	// AcceptedCount is the differing rows that a baseline leaves out of the other counts.
+	AcceptedCount int64 `json:"accepted_count"`
+	// TotalMismatches is added + removed + changed.
+	TotalMismatches int64 `json:"total_mismatches"`
+	// MismatchRatio is TotalMismatches over the source's rows, and may pass 1.
+	MismatchRatio       float64 `json:"mismatch_ratio"`
+	MatchRatePercentage float64 `json:"match_rate_percentage"`
+	// IsMatch says that MismatchRatio is within the threshold, and IsPerfectMatch that it is 0.
+	IsMatch        bool `json:"is_match"`
+	IsPerfectMatch bool `json:"is_perfect_match"`
+	// VolumeShift is the target's rows less the source's.
+	VolumeShift int64 `json:"volume_shift"`
+	// ReportSummary is the report for a person. Its first line is the verdict.
+	ReportSummary string `json:"report_summary"`
+
+	// These columns were not compared.
+	ColumnsOnlyInSource []string `json:"columns_only_in_source"`
+	ColumnsOnlyInTarget []string `json:"columns_only_in_target"`
+	// TypeDifferences holds the columns whose two types differ after the rules.
+	TypeDifferences map[string]TypeDifference `json:"type_differences"`
+	// UnparsedValues counts, by column, the values of both sides that datetime_format turned into NULL.
+	UnparsedValues map[string]int64 `json:"unparsed_values"`
+	// Warnings are sentences about what may make the verdict mean less than it seems to.
+	Warnings []string `json:"warnings"`
+	Stats    Stats    `json:"stats"`
+
+	// PrimaryKeys are the columns that rows were paired by, if any.
+	PrimaryKeys []string `json:"-"`
+	// Examples are as many of the differences with the lowest keys as Options asked for.
+	Examples []Difference `json:"-"`
+}
+
+// TypeDifference is the two types of one column.
+type TypeDifference struct {
+	Source string `json:"source"`
+	Target string `json:"target"`
+}
+
+// Stats is what a run cost.
+type Stats struct {
+	Seconds      float64      `json:"seconds"`
+	SpilledBytes int64        `json:"spilled_bytes"`
+	Stages       []StageStats `json:"-"`
+}
+
+// StageStats is the work of one stage. Its times are summed over its workers.
+type StageStats struct {
+	Name        string
+	Rows, Bytes int64
+	// Starved is the time spent waiting for the stage before, and Blocked for the one after.
+	Busy, Starved, Blocked time.Duration
+}
+
+// Difference is one row that differs. Its values are those compared, after the rules,
+// written for a person: text is quoted and escaped, and long values are cut short.
+type Difference struct {
+	// Change is "added", "removed" or "changed".
+	Change string
+	// Key holds the key columns. Without a key it holds the row number or, by content, the whole row.
+	Key []NamedValue
+	// Cells are the columns in which a changed row does not match.
+	Cells []CellDifference
+}
+
+// NamedValue is the value of one column.
+type NamedValue struct{ Column, Value string }
+
+// CellDifference is the two values of one column.
+type CellDifference struct{ Column, Source, Target string }
+
+func (s *session) result(p *pipeline, tally *join.Tally) *Result {
+	r := &Result{
+		TotalRowsSource: tally.Rows[stream.Source], TotalRowsTarget: tally.Rows[stream.Target],
+		AddedCount: tally.Added, RemovedCount: tally.Removed, ChangedCount: tally.Changed,
+		TotalMismatches: tally.Added + tally.Removed + tally.Changed, VolumeShift: tally.Rows[stream.Target] - tally.Rows[stream.Source],
+		ColumnsOnlyInSource: append([]string{}, p.plan.Only[stream.Source]...),
+		ColumnsOnlyInTarget: append([]string{}, p.plan.Only[stream.Target]...),
+		ColumnMismatches:    map[string]int64{}, TypeDifferences: s.typeDifferences(p.plan), UnparsedValues: map[string]int64{},
+		PrimaryKeys: p.plan.KeyNames(), Examples: examples(p.plan, tally), Stats: p.stats(),
+	}
+	r.MismatchRatio = float64(r.TotalMismatches) / float64(max(r.TotalRowsSource, 1))
+	r.MatchRatePercentage, _ = strconv.ParseFloat(strconv.FormatFloat((1-r.MismatchRatio)*100, 'f', 2, 64), 64)
+	r.IsMatch, r.IsPerfectMatch = r.MismatchRatio <= s.config.Threshold, r.TotalMismatches == 0
+	for i, count := range tally.Mismatches {
+		if count > 0 {
+			r.ColumnMismatches[p.plan.Columns[i].Name] = count
+		}
+	}
+	for _, stage := range p.stages {
+		stage.AddUnparsed(r.UnparsedValues)
+	}
+	r.Warnings = s.warnings(p.plan, r)
+	r.ReportSummary = s.summary(p.plan, r)
+	return r
+}
+
+// typeDifferences uses all that has been read by now: a fraction late in a file makes its column Float64.
+func (s *session) typeDifferences(p *plan.Plan) map[string]TypeDifference {
+	if final, err := plan.Resolve(s.settings, s.schemas()); err == nil && !s.settings.StrictTypes {
+		p = final
+	}
+	differences := map[string]TypeDifference{}
+	for i := range p.Columns {
+		if c := &p.Columns[i]; c.TypesDiffer {
+			differences[c.Name] = TypeDifference{c.Sides[stream.Source].Type.String(), c.Sides[stream.Target].Type.String()}
+		}
+	}
+	return differences
+}
+
+func (s *session) warnings(p *plan.Plan, r *Result) []string {
+	warnings := append([]string{}, p.Warnings...)
+	for _, side := range stream.Sides() {
+		info := s.tables[side].Info()
+		for _, phrase := range info.Warnings {
+			warnings = append(warnings, fmt.Sprintf("The %s, %s, %s.", side, stream.Plain(info.Name), phrase))
+		}
+	}
+	for _, column := range slices.Sorted(maps.Keys(r.UnparsedValues)) {
+		warnings = append(warnings, fmt.Sprintf("The datetime_format of column %q did not fit %s, which became NULL.",
+			column, stream.Count(r.UnparsedValues[column], "value")))
+	}
+	if r.TotalRowsSource == 0 && r.TotalRowsTarget == 0 {
+		warnings = append(warnings, "Neither side has any rows.")
+	}
+	return warnings
+}
+
+func examples(p *plan.Plan, tally *join.Tally) (examples []Difference) {
+	for _, e := range tally.Examples {
+		d := Difference{Change: e.Change.String()}
+		for i, shown := range e.Key {
+			name := "row"
+			if p.PairBy != plan.ByPosition {
+				name = p.Columns[i].Name
+			}
+			d.Key = append(d.Key, NamedValue{name, shown})
+		}
+		for _, cell := range e.Cells {
+			d.Cells = append(d.Cells, CellDifference{p.Columns[cell.Column].Name, cell.Values[stream.Source], cell.Values[stream.Target]})
+		}
+		examples = append(examples, d)
+	}
+	return examples
+}
+
+func (p *pipeline) stats() Stats {
+	stats := Stats{SpilledBytes: p.spilled}
+	for _, m := range p.meters.All() {
+		stats.Stages = append(stats.Stages, StageStats{m.Name, m.Rows.Load(), m.Bytes.Load(), m.Busy.Total(), m.Starved.Total(), m.Blocked.Total()})
+	}
+	return stats
+}

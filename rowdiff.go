@@ -1,0 +1,127 @@
+// Package rowdiff tells whether two tables hold the same data, once the differences
+// declared harmless are forgiven. It pairs rows by key, in bounded memory.
+//
+// [Load] reads a configuration, or a caller fills in a [Config], and [Run] compares
+// its two sources. This package and the rowdiff command are the whole API: the
+// packages below it are internal, and may change in any release.
+package rowdiff
+
+import (
+	"context"
+	"errors"
+	"io"
+	"log/slog"
+	"time"
+
+	"github.com/KimMachineGun/automemlimit/memlimit"
+
+	"github.com/rowdiff/rowdiff/connectors"
+	"github.com/rowdiff/rowdiff/stream"
+)
+
+// Every failure is one of these three, or else the cause of the context's end. Each
+// has the fields Place, Cause and Fix, and holds no secret.
+type (
+	// ConfigError is a fault in the configuration, or in its fit to the columns.
+	ConfigError = stream.ConfigError
+	// ConnectorError is a failure to read or write anything.
+	ConnectorError = stream.ConnectorError
+	// DataIntegrityError is a fault in the rows: repeated keys, or a value that will not cast.
+	DataIntegrityError = stream.DataIntegrityError
+)
+
+// MinMemoryLimit is the lowest limit that a run can keep to.
+const MinMemoryLimit = stream.MinLimit
+
+// DefaultMemoryLimit returns half of the memory that the machine or its cgroup allows.
+func DefaultMemoryLimit() int64 {
+	allowed, err := memlimit.FromSystem()
+	if err != nil {
+		allowed = 2 << 30
+	}
+	if limit, err := memlimit.FromCgroup(); err == nil {
+		allowed = min(allowed, limit)
+	}
+	return max(int64(allowed/2), MinMemoryLimit)
+}
+
+// Options are the choices of one run that are not part of its configuration. The zero value is usable.
+type Options struct {
+	// MemoryLimit, in bytes, is what the run sizes its buffers by, and DefaultMemoryLimit
+	// if 0. To hold a process's resident size to it, also set the Go runtime's own limit
+	// a little lower, as the command does with debug.SetMemoryLimit.
+	MemoryLimit int64
+	// SpillDir is where the run makes a folder for what does not fit in memory. The
+	// default is the system's temporary folder.
+	SpillDir string
+	// Threads is the number of workers in each parallel stage. The default is GOMAXPROCS.
+	Threads int
+
+	// Ignore names columns to leave out, whatever the rules say.
+	Ignore []string
+	// GuessKey picks a key from the first rows when the configuration has none.
+	GuessKey bool
+	// Examples is how many of the differences with the lowest keys to return with their values.
+	Examples int
+
+	// Stdin is what the path "-" reads. The default is os.Stdin.
+	Stdin io.Reader
+	// Logger, if set, is told what the run does. It is never given a row's values.
+	Logger *slog.Logger
+	// Progress, if set, is called about ten times a second, from one goroutine.
+	Progress func(Progress)
+
+	// Tests set these to show that they change no result.
+	batchRows  int
+	forceSpill bool
+	// leaked, for tests, is set to the bytes that were not returned to the pool.
+	leaked *int64
+}
+
+// Progress is how far a run has come.
+type Progress struct {
+	// Phase is "opening", "typing", "reading" or "joining".
+	Phase string
+	// Rows counts those read from both sides.
+	Rows int64
+	// Fraction is the share of the phase that is done, or negative if that is unknown.
+	Fraction float64
+}
+
+// Run compares the configuration's source with its target. Differences are a result,
+// not an error. An error means that there is no verdict.
+func Run(ctx context.Context, config *Config, options Options) (*Result, error) {
+	start := time.Now()
+	var result *Result
+	err := withSession(ctx, config, options, func(s *session) error {
+		return s.retrying(ctx, func(p *pipeline) error {
+			tally, err := p.run(ctx)
+			if err == nil {
+				result = s.result(p, tally)
+			}
+			return err
+		})
+	})
+	if err != nil {
+		return nil, err
+	}
+	result.Stats.Seconds = time.Since(start).Seconds()
+	return result, nil
+}
+
+// outward returns an error as one of the types that the package documents.
+func outward(ctx context.Context, err error) error {
+	var config *ConfigError
+	var late *connectors.LateValue
+	switch {
+	case err == nil:
+		return nil
+	case ctx.Err() != nil:
+		return context.Cause(ctx)
+	case errors.As(err, &config):
+		return config
+	case errors.As(err, &late):
+		return late.ConnectorError
+	}
+	return err
+}

@@ -1,0 +1,114 @@
+package rowdiff
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/rowdiff/rowdiff/stages/plan"
+	"github.com/rowdiff/rowdiff/stream"
+)
+
+// summary writes the text report, without row values.
+func (s *session) summary(p *plan.Plan, r *Result) string {
+	var sides [][]string
+	for side, rows := range [2]int64{r.TotalRowsSource, r.TotalRowsTarget} {
+		info := s.tables[side].Info()
+		about := append([]string{stream.Count(rows, "row"), info.Format}, info.Notes...)
+		sides = append(sides, []string{stream.Side(side).String(), fmt.Sprintf("%s (%s)", stream.Plain(info.Name), strings.Join(about, ", "))})
+	}
+	sides = append(sides, []string{"paired", s.pairing(p)})
+	sections := []string{s.verdict(r) + "\n", stream.Tabulate(sides)}
+
+	if !r.IsPerfectMatch {
+		sections = append(sections, stream.Tabulate([][]string{
+			{"changed", stream.Grouped(r.ChangedCount)},
+			{"added", stream.Grouped(r.AddedCount), "only in the target"},
+			{"removed", stream.Grouped(r.RemovedCount), "only in the source"},
+		}, 1))
+	}
+	section := func(title string, rows [][]string, right ...int) {
+		if len(rows) > 0 {
+			sections = append(sections, title+"\n"+stream.Tabulate(rows, right...))
+		}
+	}
+	section("Columns that drift", s.drift(r), 1, 2)
+	var lone [][]string
+	for side, names := range p.Only {
+		if len(names) > 0 {
+			lone = append(lone, []string{"only in the " + stream.Side(side).String(), plainList(names)})
+		}
+	}
+	section("Columns not compared", lone)
+	var types [][]string
+	for i := range p.Columns {
+		if d, ok := r.TypeDifferences[p.Columns[i].Name]; ok {
+			types = append(types, []string{stream.Plain(p.Columns[i].Name), stream.Plain(d.Source) + " → " + stream.Plain(d.Target)})
+		}
+	}
+	section("Types that differ", firstRows(types, 10))
+	section("Warnings", slices.Collect(slices.Chunk(r.Warnings, 1)))
+	return strings.Join(sections, "\n")
+}
+
+func (s *session) verdict(r *Result) string {
+	differ := stream.Count(r.TotalMismatches, "row") + " differ"
+	if r.TotalMismatches == 1 {
+		differ += "s"
+	}
+	if r.TotalRowsSource > 0 {
+		differ += fmt.Sprintf(" (%s of the source)", stream.Percent(r.TotalMismatches, r.TotalRowsSource))
+	}
+	threshold := strconv.FormatFloat(s.config.Threshold*100, 'g', 10, 64) + "%"
+	switch {
+	case r.IsPerfectMatch:
+		return fmt.Sprintf("MATCH: no differences in %s", stream.Count(r.TotalRowsSource, "row"))
+	case r.IsMatch:
+		return fmt.Sprintf("MATCH: %s, within the threshold of %s", differ, threshold)
+	case s.config.Threshold > 0:
+		return fmt.Sprintf("DRIFT: %s, above the threshold of %s", differ, threshold)
+	}
+	return "DRIFT: " + differ
+}
+
+func (s *session) pairing(p *plan.Plan) string {
+	by := string(p.PairBy)
+	if p.PairBy == plan.ByKey {
+		by = plainList(p.KeyNames())
+	}
+	if s.keyGuessed {
+		by += " (picked from the first rows; --key sets another)"
+	}
+	return fmt.Sprintf("by %s, comparing %s", by, stream.Count(int64(len(p.Columns)-p.Keys), "column"))
+}
+
+// drift lists the columns with the most mismatches, and their share of the paired rows.
+func (s *session) drift(r *Result) (rows [][]string) {
+	counts := r.ColumnMismatches
+	names := slices.SortedFunc(maps.Keys(counts), func(a, b string) int { return cmp.Or(cmp.Compare(counts[b], counts[a]), cmp.Compare(a, b)) })
+	for _, name := range names {
+		rows = append(rows, []string{stream.Plain(name), stream.Grouped(counts[name]), stream.Percent(counts[name], r.TotalRowsSource-r.RemovedCount)})
+	}
+	if limit := s.config.ReportTopColumnsLimit; limit != nil {
+		return firstRows(rows, *limit)
+	}
+	return firstRows(rows, 5)
+}
+
+func firstRows(rows [][]string, most int) [][]string {
+	if len(rows) <= most {
+		return rows
+	}
+	return append(rows[:most], []string{fmt.Sprintf("and %d more", len(rows)-most)})
+}
+
+func plainList(names []string) string {
+	shown := make([]string, len(names))
+	for i, name := range names {
+		shown[i] = stream.Plain(name)
+	}
+	return strings.Join(shown, ", ")
+}
