@@ -7,9 +7,10 @@ import (
 	"github.com/rowdiff/rowdiff/stream"
 )
 
-// A packed row is three uvarints and then its parts:
+// A packed row is a header, the key, the like tuple and the apart tuple. The header is
 //
-//	2 × key size + counted, size of like, size of apart, [8-byte count if counted], key, like, apart
+//	short   4 bytes: from the lowest bit, a 0, then the three sizes in 7, 12 and 12 bits
+//	long    4 bytes that hold 1, the three sizes in 4 bytes each, and a count in 8
 //
 // The like tuple holds the columns that match when their bytes are equal, so that one
 // comparison settles them all. The apart tuple holds those that are compared cell by
@@ -21,6 +22,9 @@ import (
 const (
 	like = iota
 	apart
+
+	shortHeader = 4
+	longHeader  = 24
 )
 
 // row is a packed row, parsed. Its slices point into a block.
@@ -31,22 +35,24 @@ type row struct {
 	copies int64
 }
 
+// bounds returns where the key of the row at the start of b starts and ends, and where the row ends.
+func bounds(b []byte) (keyAt, keyEnd, end int) {
+	if head := int(binary.LittleEndian.Uint32(b)); head&1 == 0 {
+		keyEnd = shortHeader + head>>1&0x7F
+		return shortHeader, keyEnd, keyEnd + head>>8&0xFFF + head>>20
+	}
+	keyEnd = longHeader + int(binary.LittleEndian.Uint32(b[4:]))
+	return longHeader, keyEnd, keyEnd + int(binary.LittleEndian.Uint32(b[8:])) + int(binary.LittleEndian.Uint32(b[12:]))
+}
+
 // parse reads the row at the start of b.
 func (r *row) parse(b []byte) {
-	head, likeSize, apartSize, at := int(b[0]), int(b[1]), int(b[2]), 3
-	if head|likeSize|apartSize >= 0x80 {
-		head, at = uvarint(b, 0)
-		likeSize, at = uvarint(b, at)
-		apartSize, at = uvarint(b, at)
+	keyAt, likeAt, end := bounds(b)
+	apartAt := end - int(binary.LittleEndian.Uint32(b)>>20)
+	if r.copies = 1; keyAt == longHeader {
+		apartAt, r.copies = end-int(binary.LittleEndian.Uint32(b[12:])), int64(binary.LittleEndian.Uint64(b[16:]))
 	}
-	if r.copies = 1; head&1 != 0 {
-		r.copies = int64(binary.LittleEndian.Uint64(b[at:]))
-		at += 8
-	}
-	likeAt := at + head>>1
-	apartAt := likeAt + likeSize
-	end := apartAt + apartSize
-	r.whole, r.key, r.tuples[like], r.tuples[apart] = b[:end], b[at:likeAt], b[likeAt:apartAt], b[apartAt:end]
+	r.whole, r.key, r.tuples[like], r.tuples[apart] = b[:end], b[keyAt:likeAt], b[likeAt:apartAt], b[apartAt:end]
 }
 
 func uvarint(b []byte, at int) (n, next int) {
@@ -59,20 +65,29 @@ func uvarint(b []byte, at int) (n, next int) {
 	}
 }
 
-func appendHeader(dst []byte, head, likeSize, apartSize int) []byte {
-	if head|likeSize|apartSize < 0x80 {
-		return append(dst, byte(head), byte(likeSize), byte(apartSize))
+// shortHead returns a short header, and whether the sizes fit one.
+func shortHead(keySize, likeSize, apartSize int) (uint32, bool) {
+	return uint32(keySize<<1 | likeSize<<8 | apartSize<<20), keySize>>7|likeSize>>12|apartSize>>12 == 0
+}
+
+func appendHeader(dst []byte, keySize, likeSize, apartSize int, copies int64) []byte {
+	if head, fits := shortHead(keySize, likeSize, apartSize); fits && copies == 1 {
+		return binary.LittleEndian.AppendUint32(dst, head)
 	}
-	return binary.AppendUvarint(binary.AppendUvarint(binary.AppendUvarint(dst, uint64(head)), uint64(likeSize)), uint64(apartSize))
+	for _, n := range [...]int{1, keySize, likeSize, apartSize} {
+		dst = binary.LittleEndian.AppendUint32(dst, uint32(n))
+	}
+	return binary.LittleEndian.AppendUint64(dst, uint64(copies))
 }
 
 // appendKeyRow appends a row that has only a key.
-func appendKeyRow(dst, key []byte) []byte { return append(appendHeader(dst, 2*len(key), 0, 0), key...) }
+func appendKeyRow(dst, key []byte) []byte {
+	return append(appendHeader(dst, len(key), 0, 0, 1), key...)
+}
 
 // appendCounted appends r with its count.
 func (r *row) appendCounted(dst []byte) []byte {
-	dst = appendHeader(dst, 2*len(r.key)+1, len(r.tuples[like]), len(r.tuples[apart]))
-	dst = binary.LittleEndian.AppendUint64(dst, uint64(r.copies))
+	dst = appendHeader(dst, len(r.key), len(r.tuples[like]), len(r.tuples[apart]), r.copies)
 	return append(append(append(dst, r.key...), r.tuples[like]...), r.tuples[apart]...)
 }
 

@@ -31,11 +31,12 @@ type storage struct {
 func newStorage(o *Options) *storage {
 	data := o.Budget.Data()
 	s := &storage{
-		pool: o.Pool, store: o.Store, blockBytes: 32<<10 - stream.Slack,
+		pool: o.Pool, store: o.Store, blockBytes: 64<<10 - stream.Slack,
 		high: data - min(data/16, 64*stream.MiB), runBytes: min(data/6, 32*stream.MiB), leastRun: 2 * stream.MiB,
 	}
-	if data < 100*stream.MiB { // Every partition of both sides has a block open.
-		s.blockBytes = 16<<10 - stream.Slack
+	// Every partition of both sides has a block open, and those may take a quarter of the memory.
+	for int64(2*partitions*s.blockBytes) > data/4 && s.blockBytes > 16<<10 {
+		s.blockBytes = (s.blockBytes+stream.Slack)/2 - stream.Slack
 	}
 	if o.ForceSpill {
 		s.blockBytes, s.high, s.leastRun = 96, 0, 1
@@ -85,11 +86,20 @@ func (s *shelf) addRow(l *list, packed []byte, keySize int) {
 func (s *shelf) scatter(c *chunk) (size int64) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for _, r := range c.rows {
-		s.addRow(&s.lists[r.part], c.data[r.from:r.to], int(r.keySize))
-		size += int64(r.to - r.from)
+	from := int32(0)
+	for rest := c.rows; len(rest) > 0; {
+		// A piece is the partition's rows that fit its open block, or else one row.
+		l := &s.lists[rest[0].part]
+		limit := from + int32(s.blockBytes-len(l.tail))
+		rows, keyBytes := 1, rest[0].keySize
+		for ; rows < len(rest) && rest[rows].part == rest[0].part && rest[rows].end <= limit; rows++ {
+			keyBytes += rest[rows].keySize
+		}
+		s.addRow(l, c.data[from:rest[rows-1].end], int(keyBytes))
+		l.rows += int64(rows - 1)
+		from, rest = rest[rows-1].end, rest[rows:]
 	}
-	return size
+	return int64(from)
 }
 
 func (s *shelf) seal(l *list) {

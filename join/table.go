@@ -34,10 +34,17 @@ type table struct {
 	// added is the block that takes the keys found only in the target, or -1.
 	added int
 
-	rows   [lookAhead]row
-	hashes [lookAhead]uint64
-	found  row
+	// ahead holds the next few rows of a block.
+	ahead      [lookAhead]sighted
+	found, own row
+	// warmth takes the loads that are made only to fill the cache.
 	warmth uint64
+}
+
+// sighted is where a row and its key lie in a block, with the key's hash.
+type sighted struct {
+	hash                   uint64
+	at, keyAt, keyEnd, end int32
 }
 
 // joinPartition builds a table over the source's rows and the logged keys, and probes it with the target's.
@@ -54,6 +61,7 @@ func (w *worker) joinPartition(ctx context.Context, part partition) error {
 	if w.Plan.PairBy == plan.ByContent {
 		counts := w.Pool.Allocate(len(memory))
 		defer w.Pool.Free(counts)
+		clear(counts)
 		t.spare = stream.As[int64](counts)
 	}
 
@@ -80,19 +88,21 @@ func (w *worker) joinPartition(ctx context.Context, part partition) error {
 	return err
 }
 
-// group parses and hashes the next rows of a block, and starts loading their slots.
+// group hashes the rows of a block from an offset on, and starts loading their slots.
 // Loads that do not depend on each other overlap, where one miss after another would not.
-func (t *table) group(block []byte) (rows []row, rest []byte) {
+func (t *table) group(block []byte, at int) (rows []sighted, next int) {
 	n := 0
-	for ; n < lookAhead && len(block) > 0; n++ {
-		r := &t.rows[n]
-		r.parse(block)
-		t.hashes[n], block = xxhash.Sum64(r.key), block[len(r.whole):]
+	for ; n < lookAhead && at < len(block); n++ {
+		keyAt, keyEnd, end := bounds(block[at:])
+		t.ahead[n] = sighted{xxhash.Sum64(block[at+keyAt : at+keyEnd]), int32(at), int32(at + keyAt), int32(at + keyEnd), int32(at + end)}
+		at += end
 	}
-	for _, hash := range t.hashes[:n] {
-		t.warmth += t.slots[t.home(hash)]
+	var warmth uint64
+	for i := range t.ahead[:n] {
+		warmth += t.slots[t.home(t.ahead[i].hash)]
 	}
-	return t.rows[:n], block
+	t.warmth += warmth
+	return t.ahead[:n], at
 }
 
 // home is the first slot to try. The hash's top byte chose the partition, and is left out.
@@ -107,28 +117,33 @@ func (t *table) at(slot uint64) []byte {
 	return t.blocks[slot&addressMask>>offsetBits][slot&(1<<offsetBits-1):]
 }
 
-// find returns the index of the slot that has the key, with its row in found, or else of the free slot for it.
-func (t *table) find(key []byte, hash uint64) int {
-	for i := t.home(hash); ; i++ {
+// candidate returns the first slot from i on that is free or has the hash's tag.
+func (t *table) candidate(i int, hash uint64) int {
+	for ; ; i++ {
 		if i == len(t.slots) {
 			i = 0
 		}
-		slot := t.slots[i]
-		if slot == 0 {
+		if slot := t.slots[i]; slot == 0 || slot&tagMask == tag(hash) {
 			return i
-		}
-		if slot&tagMask == tag(hash) {
-			if t.found.parse(t.at(slot)); bytes.Equal(t.found.key, key) {
-				return i
-			}
 		}
 	}
 }
 
-// mark notes that the sides in flags have the key of a slot, as often as r stands for.
-func (t *table) mark(i int, r *row, flags uint64) {
+// find returns the slot that has the key, with its row in found, or else the free slot for it.
+func (t *table) find(key []byte, hash uint64) int {
+	i := t.candidate(t.home(hash), hash)
+	for ; t.slots[i] != 0; i = t.candidate(i+1, hash) {
+		if t.found.parse(t.at(t.slots[i])); bytes.Equal(t.found.key, key) {
+			break
+		}
+	}
+	return i
+}
+
+// mark notes that the sides in flags have the key of a slot, in a row with so many copies.
+func (t *table) mark(i int, copies int64, flags uint64) {
 	repeated := t.slots[i] & flags
-	if r.copies > 1 {
+	if copies > 1 {
 		repeated = flags
 	}
 	t.slots[i] |= flags | repeated<<repeatShift
@@ -137,51 +152,70 @@ func (t *table) mark(i int, r *row, flags uint64) {
 func (t *table) build(block []byte, flags uint64) {
 	address := uint64(len(t.blocks)) << offsetBits
 	t.blocks = append(t.blocks, block)
-	for len(block) > 0 {
-		var rows []row
-		rows, block = t.group(block)
-		for n := range rows {
-			r := &rows[n]
-			i := t.find(r.key, t.hashes[n])
+	var rows []sighted
+	for at := 0; at < len(block); {
+		rows, at = t.group(block, at)
+		for _, r := range rows {
+			i, copies := t.find(block[r.keyAt:r.keyEnd], r.hash), int64(1)
+			if r.keyAt-r.at == longHeader {
+				t.own.parse(block[r.at:])
+				copies = t.own.copies
+			}
 			if t.slots[i] == 0 {
-				if t.slots[i] = tag(t.hashes[n]) | address; t.spare != nil {
-					t.spare[i] = 0
-				}
+				t.slots[i] = tag(r.hash) | address | uint64(r.at)
 			}
-			if t.mark(i, r, flags); t.spare != nil {
-				t.spare[i] += r.copies
+			if t.mark(i, copies, flags); t.spare != nil {
+				t.spare[i] += copies
 			}
-			address += uint64(len(r.whole))
 		}
 	}
 }
 
 func (t *table) probe(block []byte) {
-	for len(block) > 0 {
-		var rows []row
-		rows, block = t.group(block)
-		for _, hash := range t.hashes[:len(rows)] {
-			if slot := t.slots[t.home(hash)]; slot&tagMask == tag(hash) && slot != 0 {
-				start := t.at(slot)
-				t.warmth += uint64(start[0] + start[min(64, len(start)-1)])
+	// With no cell to compare apart, two rows that are the same bytes match.
+	bytesDecide := len(t.layout.sides[stream.Source][apart].slots) == 0 && t.spare == nil
+	var rows []sighted
+	var candidates [lookAhead]int
+	for at := 0; at < len(block); {
+		rows, at = t.group(block, at)
+		for n := range rows {
+			candidates[n] = t.candidate(t.home(rows[n].hash), rows[n].hash)
+		}
+		var warmth byte
+		for n := range rows {
+			if slot := t.slots[candidates[n]]; slot != 0 {
+				stored := t.at(slot)
+				last := min(int(rows[n].end-rows[n].at), len(stored)) - 1
+				warmth += stored[0] + stored[last/2] + stored[last]
 			}
 		}
-		for n := range rows {
-			r := &rows[n]
-			i := t.find(r.key, t.hashes[n])
-			switch {
-			case t.spare != nil:
-				t.pairCopies(i, r)
-				continue
-			case t.slots[i] == 0:
-				t.slots[i] = tag(t.hashes[n]) | t.keepKey(r.key)
-				t.tally.lone(Added, r, 1)
-			case t.slots[i]&inTarget == 0:
-				t.tally.pair(&t.found, r)
+		t.warmth += uint64(warmth)
+		for n, r := range rows {
+			packed, slot := block[r.at:r.end], &t.slots[candidates[n]]
+			if bytesDecide && *slot&(inSource|inTarget) == inSource && r.keyAt-r.at == shortHeader && bytes.HasPrefix(t.at(*slot), packed) {
+				*slot |= inTarget
+			} else {
+				t.probeRow(packed, r.hash)
 			}
-			t.mark(i, r, inTarget)
 		}
 	}
+}
+
+func (t *table) probeRow(packed []byte, hash uint64) {
+	r := &t.own
+	r.parse(packed)
+	i := t.find(r.key, hash)
+	switch {
+	case t.spare != nil:
+		t.pairCopies(i, r)
+		return
+	case t.slots[i] == 0:
+		t.slots[i] = tag(hash) | t.keepKey(r.key)
+		t.tally.lone(Added, r, 1)
+	case t.slots[i]&inTarget == 0:
+		t.tally.pair(&t.found, r)
+	}
+	t.mark(i, r.copies, inTarget)
 }
 
 func (t *table) pairCopies(i int, r *row) {
@@ -195,7 +229,7 @@ func (t *table) pairCopies(i int, r *row) {
 
 // keepKey stores a key whose row is about to be freed, and returns its address.
 func (t *table) keepKey(key []byte) uint64 {
-	size := len(key) + 8
+	size := len(key) + longHeader
 	if t.added < 0 || len(t.blocks[t.added])+size > t.storage.blockBytes {
 		t.added = len(t.blocks)
 		t.blocks = append(t.blocks, t.Pool.Allocate(max(size, t.storage.blockBytes))[:0])

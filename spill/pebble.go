@@ -1,10 +1,13 @@
 package spill
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/cockroachdb/pebble/v2"
 	"github.com/cockroachdb/pebble/v2/vfs"
+
+	"github.com/rowdiff/rowdiff/stream"
 )
 
 // options turns off all of Pebble's background work and keeps its memory small.
@@ -71,3 +74,39 @@ func (unsyncedFile) Sync() error                    { return nil }
 func (unsyncedFile) SyncData() error                { return nil }
 func (unsyncedFile) SyncTo(int64) (bool, error)     { return false, nil }
 func (unsyncedFile) Preallocate(int64, int64) error { return nil }
+
+// writeSize is the size of each write to a table. The kernel takes large, aligned
+// writes much more cheaply than the two for each block that Pebble's own file makes.
+const writeSize = 512 << 10
+
+// tableFile is where a table is written. It implements objstorage.Writable.
+type tableFile struct {
+	file    vfs.File
+	pool    *stream.Pool
+	pending []byte
+}
+
+func (f *tableFile) Write(p []byte) error {
+	for len(f.pending)+len(p) >= writeSize {
+		p = p[copy(f.pending[len(f.pending):writeSize], p):]
+		if _, err := f.file.Write(f.pending[:writeSize]); err != nil {
+			return err
+		}
+		f.pending = f.pending[:0]
+	}
+	f.pending = append(f.pending, p...)
+	return nil
+}
+
+func (f *tableFile) Finish() error {
+	_, err := f.file.Write(f.pending)
+	return cmp.Or(err, f.close())
+}
+
+func (f *tableFile) Abort() { _ = f.close() } // The error that led here is the one to report.
+
+func (f *tableFile) close() error {
+	f.pool.Free(f.pending)
+	f.pending = nil
+	return f.file.Close()
+}

@@ -17,7 +17,6 @@ import (
 	"sync/atomic"
 
 	"github.com/cockroachdb/pebble/v2"
-	"github.com/cockroachdb/pebble/v2/objstorage/objstorageprovider"
 	"github.com/cockroachdb/pebble/v2/sstable"
 	"github.com/cockroachdb/pebble/v2/vfs"
 
@@ -69,7 +68,7 @@ func (s *Store) writeTable(path string, id ID, blocks [][]byte) error {
 	if err != nil {
 		return err
 	}
-	w := sstable.NewWriter(objstorageprovider.NewFileWritable(file), sstable.WriterOptions{
+	w := sstable.NewWriter(&tableFile{file: file, pool: s.pool, pending: s.pool.Allocate(writeSize)[:0]}, sstable.WriterOptions{
 		TableFormat: s.db.TableFormat(), Compression: sstable.NoCompression, IndexBlockSize: 1 << 20,
 	})
 	var key [4]byte

@@ -3,6 +3,8 @@ package stages
 import (
 	"bytes"
 	"encoding/binary"
+	"math"
+	"slices"
 	"unicode"
 	"unicode/utf8"
 
@@ -117,18 +119,24 @@ func textKernel(rule *plan.Rule) kernel {
 func appendLowerASCII(dst, text []byte) (out []byte, ascii bool) {
 	const ones, highs = 0x0101010101010101, 0x8080808080808080
 	var seen uint64
-	for ; len(text) >= 8; text = text[8:] {
-		word := binary.LittleEndian.Uint64(text)
-		upper := (word + ones*(0x80-'A')) &^ (word + ones*(0x80-'Z'-1)) & highs
-		dst, seen = binary.LittleEndian.AppendUint64(dst, word|upper>>2), seen|word
-	}
-	for _, c := range text {
-		if seen |= uint64(c); c-'A' < 26 {
-			c |= 0x20
+	if len(text) < 8 {
+		for _, c := range text {
+			if seen |= uint64(c); c-'A' < 26 {
+				c |= 0x20
+			}
+			dst = append(dst, c)
 		}
-		dst = append(dst, c)
+		return dst, seen&highs == 0
 	}
-	return dst, seen&highs == 0
+	out = slices.Grow(dst, len(text))[:len(dst)+len(text)]
+	for next, to := 0, out[len(dst):]; next < len(text); next += 8 {
+		at := min(next, len(text)-8) // The last word overlaps the one before.
+		word := binary.LittleEndian.Uint64(text[at:])
+		upper := (word + ones*(0x80-'A')) &^ (word + ones*(0x80-'Z'-1)) & highs
+		binary.LittleEndian.PutUint64(to[at:], word|upper>>2)
+		seen |= word
+	}
+	return out, seen&highs == 0
 }
 
 func mapKernel(entries map[string]string) kernel {
@@ -136,7 +144,17 @@ func mapKernel(entries map[string]string) kernel {
 	for from, to := range entries {
 		mapped[from] = []byte(to)
 	}
+	var oneByte [256][]byte // Codes are often one letter, which needs no hashing.
+	for c := range oneByte {
+		oneByte[c] = []byte{byte(c)}
+		if to, ok := mapped[string(oneByte[c])]; ok {
+			oneByte[c] = to
+		}
+	}
 	return func(cell []byte) ([]byte, bool) {
+		if len(cell) == 1 {
+			return oneByte[cell[0]], true
+		}
 		if to, ok := mapped[string(cell)]; ok {
 			return to, true
 		}
@@ -168,7 +186,14 @@ func padKernel(width int, step *plan.Step) kernel {
 func castKernel(step *plan.Step) kernel {
 	var out []byte
 	var v value.Value
+	parses := step.Out.Kind == value.Float && (step.In.Kind == value.Text || step.In.Kind == value.Number)
 	return func(cell []byte) (_ []byte, ok bool) {
+		if parses {
+			if f, short := shortFloat(cell); short {
+				out = binary.LittleEndian.AppendUint64(out[:0], math.Float64bits(f))
+				return out, true
+			}
+		}
 		v.Load(&step.In, cell)
 		out, ok = value.AppendCast(stream.Keep(out), &v, &step.Out)
 		return out, ok

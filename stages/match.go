@@ -2,6 +2,7 @@ package stages
 
 import (
 	"bytes"
+	"math"
 	"unicode/utf8"
 
 	"github.com/rowdiff/rowdiff/stages/plan"
@@ -13,6 +14,7 @@ import (
 type Matcher struct {
 	column    *plan.Column
 	alike     bool
+	quick     quickMatch
 	tolerance *tolerance
 	fuzzy     *fuzzy
 	converter Converter
@@ -21,7 +23,7 @@ type Matcher struct {
 
 // NewMatcher returns the matcher of a column.
 func NewMatcher(c *plan.Column) *Matcher {
-	m := &Matcher{column: c, alike: c.Alike()}
+	m := &Matcher{column: c, alike: c.Alike(), quick: newQuickMatch(c)}
 	if c.Absolute > 0 || c.Relative > 0 {
 		m.tolerance = newTolerance(c.Absolute, c.Relative)
 	} else if c.Loose() {
@@ -39,7 +41,14 @@ func (m *Matcher) Match(source, target []byte) bool {
 		return true
 	case m.column.Clash:
 		return false
+	case m.quick != nil && m.quick(source, target):
+		return true
 	}
+	return m.matchValues(source, target)
+}
+
+// matchValues is the general way, and the twin of every quick one.
+func (m *Matcher) matchValues(source, target []byte) bool {
 	a, b := &m.a, &m.b
 	a.Load(&m.column.Sides[stream.Source].Type, source)
 	b.Load(&m.column.Sides[stream.Target].Type, target)
@@ -183,6 +192,10 @@ func parseAs(v, like *value.Value) bool {
 		size = 32
 	}
 	f, ok := value.ParseFloat(text, size)
+	mantissa, _, _ := bytes.Cut(bytes.ToLower(text), []byte{'e'})
+	if (f == 0 || math.IsInf(f, 0)) && bytes.ContainsAny(mantissa, "123456789") {
+		return false // It is out of the float's range.
+	}
 	if !value.IsInteger(text) {
 		*v = value.OfFloat(f)
 	}

@@ -14,8 +14,13 @@ const Slack = 32
 func Move(dst, cell []byte) {
 	if len(cell) > Slack {
 		copy(dst, cell)
-		return
+	} else {
+		MoveShort(dst, cell)
 	}
+}
+
+// MoveShort copies Slack bytes, whatever the lengths of the two slices are.
+func MoveShort(dst, cell []byte) {
 	to, from := (*[Slack]byte)(dst[:Slack]), (*[Slack]byte)(cell[:Slack])
 	*(*[16]byte)(to[:]), *(*[16]byte)(to[16:]) = [16]byte(from[:]), [16]byte(from[16:])
 }
@@ -40,6 +45,9 @@ type Pool struct {
 	mu   sync.Mutex
 	free [classes][][]byte
 	idle int64 // bytes in free
+	// slab is what is left of the latest slab, and carved the size of them all.
+	slab   []byte
+	carved int64
 }
 
 // NewPool returns a pool that keeps freed buffers only while they fit under limit.
@@ -67,8 +75,32 @@ func (p *Pool) Allocate(size int) []byte {
 		return b[:size]
 	}
 	p.trim(inUse)
+	b := p.carve(capacity, inUse)
 	p.mu.Unlock()
-	return make([]byte, size, capacity)
+	if b == nil {
+		return make([]byte, size, capacity)
+	}
+	return b[:size]
+}
+
+// carve cuts a small buffer from a slab of huge pages, which cost far fewer faults, or
+// returns nil. A slab lives as long as any piece of it, so slabs are used only by a run
+// that is already large, and only for a part of a limit that leaves much room.
+func (p *Pool) carve(capacity int, inUse int64) []byte {
+	const slabBytes, largestPiece = 8 << 20, 64 << 10
+	if capacity > largestPiece || capacity%4096 != 0 || inUse < 48<<20 {
+		return nil
+	}
+	if len(p.slab) < capacity {
+		if p.carved += slabBytes; p.carved > p.limit/4 || p.limit < 64*slabBytes {
+			return nil
+		}
+		p.slab = make([]byte, slabBytes)
+		adviseHugePages(p.slab)
+	}
+	b := p.slab[:capacity:capacity]
+	p.slab = p.slab[capacity:]
+	return b
 }
 
 func (p *Pool) take(index int) []byte {

@@ -103,33 +103,59 @@ func (c *column) survey(scratch []byte) []byte {
 // checked. The same check refuses any value in an empty column that faces JSON lists.
 func (c *column) readVarying() arrow.ArrayData {
 	pool, rows, width := c.env.Pool, c.grid.rows, len(c.info.Fields)
-	size := int32(0)
+	bounds, size := c.bounds, int32(0)
 	for at := c.Column.Index; at < rows*width; at += width {
-		size += c.bounds[at+1] - c.bounds[at] - 1
+		size += bounds[at+1] - bounds[at] - 1
 	}
 	parts := stream.Parts{Rows: rows, Valid: pool.AllValid(rows), Offsets: pool.Allocate(4 * (rows + 1))}
 	values, offsets := pool.Allocate(int(size))[:0], stream.As[int32](parts.Offsets)
 	offsets[0] = 0
-	at, plain, quote := c.Column.Index, len(c.nulls) == 0, c.quote
-	for row := range rows {
-		switch field := c.field(at); {
-		case len(field) == 0:
-			parts.SetNull(row)
-		case plain && field[0] != quote:
-			stream.Move(values[len(values):len(values)+len(field)], field)
-			values = values[:len(values)+len(field)]
-		default:
-			var valid bool
-			if values, valid = c.content(values, field, row); !valid {
-				parts.SetNull(row)
+	for row := 0; row < rows; row++ {
+		if len(c.nulls) == 0 {
+			var copied int
+			if copied, values = c.copyPlain(&parts, values, offsets, row); copied == rows {
+				break
 			}
+			row = copied
 		}
-		offsets[row+1], at = int32(len(values)), at+width
+		field, valid := c.field(row*width+c.Column.Index), false
+		if len(field) > 0 {
+			values, valid = c.content(values, field, row)
+		}
+		if offsets[row+1] = int32(len(values)); !valid {
+			parts.SetNull(row)
+		}
 	}
 	if parts.Values = values; c.Column.Type.Kind != value.Text {
 		c.checkNumbers(&parts, offsets)
 	}
 	return pool.Column(&c.Column.Type, parts)
+}
+
+// copyPlain copies cells from a row on, up to the first that is quoted or long, and
+// returns that row. An empty cell, which is NULL, costs no branch.
+func (c *column) copyPlain(parts *stream.Parts, values []byte, offsets []int32, row int) (stop int, out []byte) {
+	width, quote, last := len(c.info.Fields), c.quote, c.last
+	data, bounds, valid := c.grid.data[:cap(c.grid.data)], c.bounds, parts.Valid
+	used, nulls, room := len(values), 0, values[:cap(values)]
+	for at := row*width + c.Column.Index; row+1 < len(offsets); row, at = row+1, at+width {
+		from := int(bounds[at]) + 1
+		size := int(bounds[at+1]) - from
+		if last && size > 0 && data[from+size-1] == '\r' {
+			size--
+		}
+		cell := (*[stream.Slack]byte)(data[from:])
+		if size > stream.Slack || cell[0] == quote {
+			break
+		}
+		stream.MoveShort(room[used:], cell[:])
+		empty := uint(size-1) >> 63
+		valid[row>>3] ^= byte(empty) << (row & 7)
+		used, nulls = used+size, nulls+int(empty)
+		offsets[row+1] = int32(used)
+	}
+	parts.Nulls += nulls
+	return row, room[:used]
 }
 
 func (c *column) checkNumbers(parts *stream.Parts, offsets []int32) {

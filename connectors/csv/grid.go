@@ -64,7 +64,7 @@ func (g *gridder) makeGrid() error {
 	if fields > 2*stream.MiB { // Only one huge row has so many, and listing them would take four times its size.
 		return g.longRow(len(g.chunk.data)-1, fields)
 	}
-	g.marked = slices.Grow(g.marked[:0], fields+1+8)[:fields+1+8]
+	g.marked = slices.Grow(g.marked[:0], fields+1+spareEnds)[:fields+1+spareEnds]
 	listEnds(g.marks, g.marked)
 	g.marked = g.marked[:fields+1]
 	if g.regular() {
@@ -75,9 +75,12 @@ func (g *gridder) makeGrid() error {
 	return g.checkEncoding()
 }
 
-// listEnds writes -1 and then the place of each field's end. It writes eight at a time,
+// spareEnds is how far past its last end listEnds may write.
+const spareEnds = 12
+
+// listEndsPortable writes -1 and then the place of each field's end. It writes eight at a time,
 // whether or not so many are left, since a branch for each would seldom be predicted.
-func listEnds(marked []marks, out []int32) {
+func listEndsPortable(marked []marks, out []int32) {
 	out[0] = -1
 	n := 1
 	for i := range marked {

@@ -35,6 +35,7 @@ type Pattern struct {
 	starts   [256]bool
 	nullable bool
 	anchored bool
+	oneOf    *[256]bool // see asciiSet
 }
 
 // Compile reads a pattern. Its errors describe the fault without quoting the pattern.
@@ -49,7 +50,7 @@ func Compile(source string) (*Pattern, error) {
 		p.plain, err = regexp.Compile(translated)
 	}
 	if err == nil {
-		p.names = tree.CapNames()
+		p.names, p.oneOf = tree.CapNames(), asciiSet(tree)
 		p.program, err = syntax.Compile(tree.Simplify())
 	}
 	var fault *syntax.Error
@@ -136,6 +137,9 @@ const longText = 64 << 10
 
 // Append appends text with every match replaced.
 func (r *Replacer) Append(dst, text []byte) []byte {
+	if r.engine.oneOf != nil && r.replacement.literal() {
+		return r.appendByBytes(dst, text)
+	}
 	if len(text) > longText && !r.engine.boundaries {
 		return r.replacement.appendPlain(dst, text)
 	}
@@ -152,6 +156,43 @@ func (r *Replacer) Append(dst, text []byte) []byte {
 		}
 	}
 	return append(dst, text[copied:]...)
+}
+
+func (r *Replacement) literal() bool {
+	return len(r.pieces) == 0 || len(r.pieces) == 1 && r.pieces[0].group < 0
+}
+
+// appendByBytes needs no engine: each byte of a set is replaced by the same text.
+func (r *Replacer) appendByBytes(dst, text []byte) []byte {
+	set := r.engine.oneOf
+	for _, c := range text {
+		if !set[c] {
+			dst = append(dst, c)
+		} else if len(r.replacement.pieces) > 0 {
+			dst = append(dst, r.replacement.pieces[0].text...)
+		}
+	}
+	return dst
+}
+
+// asciiSet returns the characters of a pattern that matches just one of some ASCII characters, or nil.
+func asciiSet(tree *syntax.Regexp) *[256]bool {
+	ranges := tree.Rune
+	if tree.Op == syntax.OpLiteral && len(ranges) == 1 && tree.Flags&syntax.FoldCase == 0 {
+		ranges = []rune{ranges[0], ranges[0]}
+	} else if tree.Op != syntax.OpCharClass {
+		return nil
+	}
+	var set [256]bool
+	for pair := range slices.Chunk(ranges, 2) {
+		if pair[1] >= utf8.RuneSelf {
+			return nil
+		}
+		for c := pair[0]; c <= pair[1]; c++ {
+			set[c] = true
+		}
+	}
+	return &set
 }
 
 // appendPlain is the twin of Replacer.Append on Go's engine.

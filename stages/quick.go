@@ -1,0 +1,73 @@
+package stages
+
+import (
+	"math"
+
+	"github.com/rowdiff/rowdiff/stages/plan"
+	"github.com/rowdiff/rowdiff/stream"
+	"github.com/rowdiff/rowdiff/stream/value"
+)
+
+// quickMatch reports true for the usual cases in which two cells of different layouts
+// match, without decoding them in full. False only means that it cannot tell.
+type quickMatch func(source, target []byte) bool
+
+func newQuickMatch(c *plan.Column) quickMatch {
+	a, b := &c.Sides[stream.Source].Type, &c.Sides[stream.Target].Type
+	f, g := newShortReader(a), newShortReader(b)
+	if f == nil || g == nil {
+		return nil
+	}
+	// A gap well inside the limit is inside it however the operands were rounded.
+	absolute, relative := c.Absolute*0.99, c.Relative*0.99
+	return func(source, target []byte) bool {
+		x, okSource := f(source)
+		y, okTarget := g(target)
+		size := math.Abs(x)
+		return okSource && okTarget && (x == y || math.Abs(x-y)+size*0x1p-50 < absolute+relative*size)
+	}
+}
+
+// shortReader returns the float nearest to a cell, if that is a float or a number of
+// at most 15 digits. Two such cells are equal exactly when their floats are.
+type shortReader func(cell []byte) (float64, bool)
+
+const shortDigits = 15
+
+func newShortReader(t *value.Type) shortReader {
+	switch {
+	case t.Kind == value.Number:
+		return shortFloat
+	case t.Kind == value.Float:
+		return func(cell []byte) (float64, bool) { return value.LoadFloat(cell), true }
+	case t.Kind == value.Int || t.Kind == value.Decimal && t.Scale >= 0 && t.Scale <= shortDigits && t.Width() <= 16:
+		unit := math.Pow10(t.Scale)
+		return func(cell []byte) (float64, bool) {
+			n := value.LoadInt(cell)
+			return float64(n) / unit, n > -1e15 && n < 1e15 && (len(cell) <= 8 || value.LoadInt(cell[8:]) == n>>63)
+		}
+	}
+	return nil
+}
+
+// shortFloat reads a minus sign and up to 15 digits, with or without a point among them.
+func shortFloat(text []byte) (float64, bool) {
+	unit := 1.0
+	if len(text) > 1 && text[0] == '-' {
+		unit, text = -1, text[1:]
+	}
+	n, point := int64(0), len(text)-1
+	for i, c := range text {
+		if c-'0' <= 9 {
+			n = n*10 + int64(c-'0')
+		} else if c != '.' || point < len(text)-1 || i == len(text)-1 {
+			return 0, false
+		} else {
+			point = i
+		}
+	}
+	if len(text) == 0 || len(text) > shortDigits {
+		return 0, false
+	}
+	return float64(n) / (unit * math.Pow10(len(text)-1-point)), true
+}
