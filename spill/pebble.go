@@ -13,7 +13,7 @@ import (
 // options turns off all of Pebble's background work and keeps its memory small.
 func options(fs vfs.FS) *pebble.Options {
 	const never = 1 << 30
-	return &pebble.Options{
+	o := &pebble.Options{
 		FS: fs, Logger: logger{}, DisableWAL: true, NoSyncOnClose: true,
 		DisableAutomaticCompactions: true, DisableTableStats: true,
 		L0StopWritesThreshold: never, L0CompactionThreshold: never, L0CompactionFileThreshold: never,
@@ -22,7 +22,17 @@ func options(fs vfs.FS) *pebble.Options {
 			DataCorruption: func(pebble.DataCorruptionInfo) {}, // The read returns the error too.
 		},
 	}
+	o.Experimental.CompactionScheduler = idleScheduler{}
+	return o
 }
+
+// idleScheduler grants no compaction. Pebble's own has a goroutine, which a failed Open leaves running.
+type idleScheduler struct{}
+
+func (idleScheduler) Register(int, pebble.DBForCompaction)              {}
+func (idleScheduler) Unregister()                                       {}
+func (idleScheduler) TrySchedule() (bool, pebble.CompactionGrantHandle) { return false, nil }
+func (idleScheduler) UpdateGetAllowedWithoutPermission()                {}
 
 // fatal carries Pebble's message out of a call in which it would have ended the process.
 type fatal struct{ error }
