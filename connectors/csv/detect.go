@@ -7,6 +7,7 @@ import (
 	"math/bits"
 	"regexp"
 	"slices"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/rowdiff/rowdiff/connectors"
@@ -77,7 +78,7 @@ var sepLine = regexp.MustCompile(`^"?sep=([^\r\n"])"?[,;\t]*(\r\n|\n|\r)`)
 
 // findLayout reports false if it must see more of the file.
 func (t *table) findLayout(head []byte, ended bool) (found bool, err error) {
-	t.layout = layout{dialect: newDialect(head, t.options)}
+	t.layout = layout{dialect: newDialect(head, ended, t.options)}
 	skipped := 0
 	if m := sepLine.FindSubmatch(head); m != nil && len(m[1]) == 1 {
 		if skipped = len(m[0]); t.separator == 0 {
@@ -96,39 +97,49 @@ func (t *table) findLayout(head []byte, ended bool) (found bool, err error) {
 		t.notes = append(t.notes, fmt.Sprintf("separated by %q", t.separator))
 	}
 
-	records := t.records(head[skipped:], ended, above, t.options.SkipRowsAfterHeader+1000)
-	titles := 0
-	if t.options.SkipRows == nil && t.options.Headed() {
-		titles = countTitles(records)
-	}
-	for titles < len(records) && records[titles].blank() && (t.options.Headed() || len(records[titles].cells) == 1) {
-		titles++
-	}
-	first := titles + t.options.SkipRowsAfterHeader // of the rows of data
-	if t.options.Headed() {
-		first++
-	}
-	if len(records) < max(first, titles+1) && !ended {
-		return false, nil
-	}
+	const sampleRows = 1000
+	text := head[skipped:]
+	records := t.records(text, ended, above, sampleRows)
+	titles := t.rowsAboveHeader(records)
 	if titles == len(records) {
+		if !ended {
+			return false, nil
+		}
 		return false, t.noHeader(head)
 	}
 	if titles > 0 {
 		t.notes = append(t.notes, stream.Count(int64(titles), "row")+" above the header skipped")
 	}
-	first = min(first, len(records))
-	if t.start = int64(skipped); first > 0 {
-		t.start += int64(records[first-1].end)
-	} else if above > 0 {
-		t.start += int64(t.skip(head[skipped:], ended, above))
+	start := t.skip(text, ended, above+titles)
+	if t.options.Headed() {
+		start = records[titles].end
 	}
+	if start += t.skip(text[start:], ended, t.options.SkipRowsAfterHeader); start == len(text) && !ended {
+		return false, nil
+	}
+	t.start = int64(skipped + start)
 	t.firstLine = 1 + int64(bytes.Count(head[:t.start], []byte{t.lineEnd}))
-	if err := t.nameColumns(records[titles], records[first:]); err != nil {
+	rows := t.records(text[start:], ended, 0, sampleRows)
+	if err := t.nameColumns(records[titles], rows); err != nil {
 		return false, err
 	}
-	t.findDecimalCommas(records[first:])
+	t.findDecimalCommas(rows)
 	return true, nil
+}
+
+// rowsAboveHeader counts the titles and blank rows that come before the table.
+func (t *table) rowsAboveHeader(records []record) (titles int) {
+	headed := t.options.Headed()
+	if width, _ := usualWidth(records); !headed && width == 1 {
+		return 0 // An empty line in a single column is a NULL.
+	}
+	if t.options.SkipRows == nil && headed {
+		titles = countTitles(records)
+	}
+	for titles < len(records) && records[titles].blank() && (headed || len(records[titles].cells) == 1) {
+		titles++
+	}
+	return titles
 }
 
 func (t *table) noHeader(head []byte) error {
@@ -141,7 +152,10 @@ func (t *table) noHeader(head []byte) error {
 	}
 }
 
-func newDialect(head []byte, options *connectors.FileOptions) dialect {
+// separators are those that are detected, the likeliest first.
+const separators = ",;\t|"
+
+func newDialect(head []byte, ended bool, options *connectors.FileOptions) dialect {
 	d := dialect{lineEnd: '\n', quote: '"', quoted: true}
 	if options.Separator != "" {
 		d.separator = options.Separator[0]
@@ -155,13 +169,20 @@ func newDialect(head []byte, options *connectors.FileOptions) dialect {
 		d.comment = []byte(options.CommentPrefix)
 	}
 	// Classic Mac OS, and so some versions of Excel, end lines with a lone carriage return.
-	inside := false
+	inside, mayOpen := false, true
 	for i, c := range head {
-		if inside = inside != (c == d.quote); !inside && (c == '\r' || c == '\n') {
-			if rest := bytes.TrimLeft(head[i:], "\r"); c == '\r' && (len(rest) == 0 || rest[0] != '\n') {
+		switch {
+		case d.quoted && c == d.quote && (inside || mayOpen):
+			inside, mayOpen = !inside, true
+		case inside:
+		case c == '\r' || c == '\n':
+			// A return that ends the head may yet have a line feed after it.
+			if rest := bytes.TrimLeft(head[i:], "\r"); len(rest) == 0 && ended || len(rest) > 0 && rest[0] != '\n' {
 				d.lineEnd = '\r'
 			}
-			break
+			return d
+		default:
+			mayOpen = c == d.separator || d.separator == 0 && strings.IndexByte(separators, c) >= 0
 		}
 	}
 	return d
@@ -189,11 +210,14 @@ func (d *dialect) fields(text []byte, ended bool, use func(end int, last bool) b
 	}
 }
 
-// skip returns where the text goes on after some rows.
+// skip returns where the text goes on after some rows. Comments do not count as rows.
 func (d *dialect) skip(text []byte, ended bool, rows int) (at int) {
 	d.fields(text, ended, func(end int, last bool) bool {
 		if rows > 0 && last {
-			at, rows = min(end+1, len(text)), rows-1
+			if d.comment == nil || !bytes.HasPrefix(text[at:], d.comment) {
+				rows--
+			}
+			at = min(end+1, len(text))
 		}
 		return rows > 0
 	})
@@ -245,7 +269,7 @@ func usualWidth(records []record) (width, agreeing int) {
 // chooseSeparator picks the one that cuts the header, and most rows, into the same several fields.
 func (d dialect) chooseSeparator(head []byte, ended bool, above int) byte {
 	best, bestScore := byte(','), [2]int{}
-	for _, d.separator = range []byte{',', ';', '\t', '|'} {
+	for _, d.separator = range []byte(separators) {
 		records := d.records(head, ended, above, 100)
 		records = slices.DeleteFunc(records[countTitles(records):], record.blank)
 		if len(records) == 0 || len(records[0].cells) < 2 {
@@ -342,47 +366,4 @@ func (t *table) nameColumns(header record, rows []record) error {
 	}
 	untyped.UniqueNames(t.names)
 	return nil
-}
-
-var (
-	commaNumber = regexp.MustCompile(`^-?(0|[1-9]\d*),\d+([eE][-+]?\d+)?$`)
-	// grouped is a number whose one mark may as well set off thousands.
-	grouped = regexp.MustCompile(`^-?[1-9]\d{0,2}[.,]\d{3}$`)
-)
-
-// findDecimalCommas decides which columns have decimal commas. Unless the option is set,
-// it takes a column of such numbers in a file that commas do not separate.
-func (t *table) findDecimalCommas(rows []record) {
-	t.commas = make([]bool, len(t.names))
-	sure, doubtful := false, -1
-	for i := range t.names {
-		var commas, sureCommas, surePoints, words bool
-		for _, r := range rows {
-			if i >= len(r.cells) || len(r.cells[i]) == 0 || slices.Contains(t.options.NullValues, string(r.cells[i])) {
-				continue
-			}
-			switch cell := r.cells[i]; {
-			case bytes.IndexByte(cell, ',') >= 0 && commaNumber.Match(cell):
-				commas, sureCommas = true, sureCommas || !grouped.Match(cell)
-			case value.ClassifyNumber(cell) == 0:
-				words = true
-			case bytes.IndexByte(cell, '.') >= 0:
-				surePoints = surePoints || !grouped.Match(cell)
-			}
-		}
-		if t.commas[i] = !surePoints || t.options.DecimalComma != nil; commas && !words && !surePoints {
-			sure, doubtful = sure || sureCommas || t.separator == ';', i
-		}
-	}
-	switch option := t.options.DecimalComma; {
-	case option != nil && *option:
-	case option == nil && sure && t.separator != ',':
-		t.notes = append(t.notes, "decimal commas")
-	default:
-		if clear(t.commas); option == nil && doubtful >= 0 && t.separator != ',' {
-			t.warnings = append(t.warnings, fmt.Sprintf(
-				"has numbers in column %q whose comma may mark decimals or thousands, so they were read as text; set the option decimal_comma",
-				t.names[doubtful]))
-		}
-	}
 }

@@ -20,6 +20,8 @@ type pass struct {
 	request  *connectors.Request
 	emit     connectors.Emit
 	mostRows int
+	// unread holds the indexes of the columns that the request leaves out.
+	unread []int
 	// bytesLeft and rowsLeft end the pass early, for a sample and for n_rows.
 	bytesLeft, rowsLeft int64
 
@@ -43,6 +45,7 @@ func (p *pass) run(ctx context.Context, last bool, limit int64) (whole bool, err
 	p.splitter = splitter{dialect: &p.dialect, name: p.info.Name, env: p.env, input: input, size: size, line: p.firstLine}
 	p.mostRows = max(1, min(p.mostRows, size/len(p.info.Fields)))
 	p.bytesLeft, p.rowsLeft = limit, 1<<62
+	p.unread = unreadColumns(p.request, len(p.info.Fields))
 	workers := p.env.Threads
 	if p.options.NRows != nil { // How many lines are wanted depends on those before.
 		p.rowsLeft, workers = int64(*p.options.NRows), 1
@@ -66,6 +69,19 @@ func (p *pass) run(ctx context.Context, last bool, limit int64) (whole bool, err
 		p.describe(p.odd, input.Detected())
 	}
 	return whole, nil
+}
+
+func unreadColumns(request *connectors.Request, width int) (unread []int) {
+	read := make([]bool, width)
+	for i := range request.Columns {
+		read[request.Columns[i].Index] = true
+	}
+	for index := range read {
+		if !read[index] {
+			unread = append(unread, index)
+		}
+	}
+	return unread
 }
 
 // worker parses one chunk at a time.
@@ -140,8 +156,30 @@ func (w *worker) Work() error {
 			failure, failedRow = c.failure, c.row
 		}
 	}
+	if err := w.checkUnread(failedRow); err != nil {
+		failure = err
+	}
 	w.shrink()
 	return failure
+}
+
+// checkUnread looks for a stray quote in the first rows of the columns that are not
+// read, since there too it joins several rows into one.
+func (w *worker) checkUnread(rows int) error {
+	if !w.multiline || w.pass.emit == nil {
+		return nil
+	}
+	width := len(w.info.Fields)
+	c := column{gridder: &w.gridder}
+	for row := 0; row < rows && c.failure == nil; row++ {
+		for _, index := range w.pass.unread {
+			c.last = index == width-1
+			if field := c.field(row*width + index); len(field) > 0 && field[0] == w.quote {
+				w.scratch, _ = c.content(w.scratch[:0], field, row)
+			}
+		}
+	}
+	return c.failure
 }
 
 // dropBlanks sets aside the empty lines that end a one-column grid.

@@ -23,6 +23,8 @@ type chunk struct {
 	line  int64 // of the first row, from 1
 	// unended says that the input stopped without a line end, and one was added.
 	unended bool
+	// multiline says that some field has a line end inside its quotes.
+	multiline bool
 }
 
 // splitter cuts the input into chunks. Only it must see the bytes in order.
@@ -73,8 +75,18 @@ func (s *splitter) next(c *chunk, mostRows int) error {
 	}
 	s.carry = append(s.carry[:0], c.data[end:]...)
 	c.cut(end)
-	s.line += int64(bytes.Count(c.data, []byte{s.lineEnd}))
+	// Only a chunk's first row can be so large, since a chunk that has a row stops growing.
+	if most := s.env.Budget.Row(); int64(end) > most && int64(c.firstRowSize()) > most {
+		return s.hugeRow(false, c.firstRowSize())
+	}
+	lines := bytes.Count(c.data, []byte{s.lineEnd})
+	s.line, c.multiline = s.line+int64(lines), lines > c.rows
 	return nil
+}
+
+func (c *chunk) firstRowSize() int {
+	block := slices.IndexFunc(c.marks, func(m marks) bool { return m.lineEnds != 0 })
+	return block*blockSize + bits.TrailingZeros64(c.marks[block].lineEnds)
 }
 
 func (s *splitter) read(c *chunk) error {

@@ -9,7 +9,6 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -27,6 +26,9 @@ func Encoding(name string) (encoding.Encoding, bool) {
 	}
 	for _, spelling := range []string{name, strings.ReplaceAll(name, "-", ""), strings.Replace(name, "16-", "16", 1), strings.Replace(name, "utf16", "utf-16", 1)} {
 		if e, err := htmlindex.Get(strings.TrimSuffix(spelling, "-lossy")); err == nil && e != encoding.Replacement {
+			if !strings.HasSuffix(name, "-lossy") {
+				e = strictly(e)
+			}
 			return e, true
 		}
 	}
@@ -62,7 +64,7 @@ func (d *Decoder) decide(e encoding.Encoding, detected string) {
 
 func (d *Decoder) start() error {
 	head, err := d.raw.Peek(4)
-	if err != nil && err != io.EOF { //nolint:errorlint // An error that only wraps EOF is no clean end.
+	if err != nil && err != io.EOF { // An error that only wraps EOF is no clean end.
 		return err
 	}
 	d.started = true
@@ -77,10 +79,11 @@ func (d *Decoder) start() error {
 			named = encoding.Nop
 		}
 		d.decide(named, "")
-	case has("\xFF\xFE"), has("\xFE\xFF"), named == nil && zeros(1):
-		d.decide(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), "UTF-16")
-	case named == nil && zeros(0):
-		d.decide(unicode.UTF16(unicode.BigEndian, unicode.UseBOM), "UTF-16")
+	case has("\xFF\xFE"), has("\xFE\xFF"):
+		d.decide(utf16Text{bigEndian: has("\xFE")}, "UTF-16")
+		_, _ = d.raw.Discard(2) // They are in the buffer.
+	case named == nil && (zeros(0) || zeros(1)):
+		d.decide(utf16Text{bigEndian: zeros(0)}, "UTF-16")
 	case named != nil:
 		d.decide(named, "")
 	}
@@ -104,7 +107,7 @@ func (d *Decoder) Read(p []byte) (int, error) {
 		return d.raw.Read(p[:n])
 	}
 	next, err := d.raw.Peek(utf8.UTFMax)
-	if err != nil && err != io.EOF { //nolint:errorlint // As in start.
+	if err != nil && err != io.EOF {
 		return 0, err
 	}
 	if _, size := utf8.DecodeRune(next); size > 1 {
@@ -127,26 +130,4 @@ func asciiPrefix(b []byte) (n int) {
 		n++
 	}
 	return n
-}
-
-// windows1252 keeps the five bytes that the character set leaves unassigned apart, as
-// the control characters with their numbers. The library reads all five as U+FFFD, which
-// would let two different values match.
-type windows1252 struct{ transform.NopResetter }
-
-func (w windows1252) NewDecoder() *encoding.Decoder { return &encoding.Decoder{Transformer: w} }
-func (windows1252) NewEncoder() *encoding.Encoder   { return charmap.Windows1252.NewEncoder() }
-
-func (windows1252) Transform(dst, src []byte, _ bool) (written, read int, err error) {
-	for ; read < len(src); read++ {
-		if len(dst)-written < utf8.UTFMax {
-			return written, read, transform.ErrShortDst
-		}
-		r := charmap.Windows1252.DecodeByte(src[read])
-		if r == utf8.RuneError {
-			r = rune(src[read])
-		}
-		written += utf8.EncodeRune(dst[written:], r)
-	}
-	return written, read, nil
 }

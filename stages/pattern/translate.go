@@ -91,10 +91,11 @@ func translateEscape(rest string, inClass bool) (written string, size int, err e
 		return rest[:2], 2, nil
 	}
 	members := classMembers(tables, rest[1] < 'a')
-	if !inClass {
-		members = "[" + members + "]"
+	if inClass {
+		// A class of no characters comes first, so that Go refuses a range such as +-\d as Polars does.
+		return `\P{Any}` + members, 2, nil
 	}
-	return members, 2, nil
+	return "[" + members + "]", 2, nil
 }
 
 // classMembers spells the characters in the tables, or all the others, as ranges.

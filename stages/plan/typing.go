@@ -21,6 +21,9 @@ func (r *resolver) chooseTypes(c *Column, key bool) {
 		switch fixed := r.schemas[side].Fixed; {
 		case fixed && s.Read.Kind == value.Null:
 			s.Read, s.Allowed = value.Type{Kind: value.Text}, value.SawAnything
+		case fixed && s.Read.Kind == value.Timestamp && (c.Rule.PadZeros != nil || c.Rule.CastTo != nil):
+			// These rules keep only the digits of the unit, so a finer time would lose some.
+			s.Allowed &^= finerThan(s.Read.Unit)
 		case !fixed && s.Read.Kind != value.Text && r.spellingMatters(c.Rule):
 			s.Allowed &= own.Seen | value.SawInteger
 			if s.blank {
@@ -46,7 +49,7 @@ func untyped(seen value.Evidence, other *value.Field, rule *Rule, key bool) (val
 	}
 	text := value.Type{Kind: value.Text}
 	switch kind := opposite.Kind; {
-	case together&value.SawStored != 0 && together.Within(value.SawInstant):
+	case together&value.SawStored != 0 && together.Within(value.SawInstant) && (rule.Format == nil || seen&value.SawStored != 0):
 		return instant(together, &opposite, key)
 	case kind == value.Text || kind == value.Binary || rule.Format != nil:
 		return text, value.SawAnything
@@ -74,13 +77,21 @@ func instant(seen value.Evidence, opposite *value.Type, key bool) (value.Type, v
 	if opposite.Kind == value.Timestamp {
 		t.Unit = opposite.Unit
 	}
-	for unit, needs := range [...]value.Evidence{value.Milli: value.SawMillis, value.Micro: value.SawMicros, value.Nano: value.SawNanos} {
-		if seen&needs != 0 {
-			t.Unit = max(t.Unit, value.Unit(unit))
-		}
+	for seen&finerThan(t.Unit) != 0 {
+		t.Unit++
 	}
 	if seen&value.SawZoned != 0 || seen == 0 && opposite.Zone != "" {
 		t.Zone = "UTC"
 	}
 	return t, value.SawInstant
+}
+
+// finerThan returns the spellings of the times that a unit cannot hold.
+func finerThan(unit value.Unit) value.Evidence {
+	return [...]value.Evidence{
+		value.Second: value.SawMillis | value.SawMicros | value.SawNanos,
+		value.Milli:  value.SawMicros | value.SawNanos,
+		value.Micro:  value.SawNanos,
+		value.Nano:   0,
+	}[unit]
 }

@@ -57,6 +57,8 @@ type item struct {
 	digits      int
 	char        byte
 	names       []string
+	// repeats says that an earlier item reads the same field, so the two must agree.
+	repeats bool
 }
 
 // Format is a compiled datetime_format, safe for concurrent use.
@@ -83,6 +85,10 @@ func Compile(source string) (*Format, error) {
 		return nil, errors.New("it has no directive such as %Y")
 	case f.has[hour12] && !f.has[afternoon]:
 		return nil, errors.New("%I needs %p to tell morning from afternoon, and %H is the 24-hour clock")
+	case f.has[afternoon] && !f.has[hour12]:
+		return nil, errors.New("%p needs %I, the 12-hour clock")
+	case f.has[weekday] && !f.has[day] && !f.has[dayOfYear]:
+		return nil, errors.New("the name of a weekday needs a day such as %d beside it")
 	}
 	f.Zoned = f.has[offset]
 	return f, nil
@@ -114,10 +120,10 @@ func (f *Format) add(format string) error {
 }
 
 func (f *Format) push(next item) {
-	f.items = append(f.items, next)
 	if next.action != literal && next.action != spaces && next.action != zoneName {
-		f.has[next.field] = true
+		next.repeats, f.has[next.field] = f.has[next.field], true
 	}
+	f.items = append(f.items, next)
 }
 
 func (f *Format) addDirective(directive string) error {

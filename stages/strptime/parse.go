@@ -13,18 +13,19 @@ func (f *Format) Parse(text []byte) (micros int64, ok bool) {
 	parts := [fields]int{year: 1900, month: 1, day: 1}
 	for i := range f.items {
 		it := &f.items[i]
-		switch {
-		case it.action == literal:
+		switch it.action {
+		case literal:
 			if len(text) == 0 || text[0] != it.char {
 				return 0, false
 			}
 			text = text[1:]
-		case it.action == spaces:
+		case spaces:
 			text = bytes.TrimLeftFunc(text, unicode.IsSpace)
-		case it.action == zoneName:
+		case zoneName:
 			text = bytes.TrimLeftFunc(text, func(r rune) bool { return !unicode.IsSpace(r) })
 		default:
-			if parts[it.field], text, ok = it.scan(text); !ok {
+			earlier := parts[it.field]
+			if parts[it.field], text, ok = it.scan(text); !ok || it.repeats && parts[it.field] != earlier {
 				return 0, false
 			}
 		}
