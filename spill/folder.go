@@ -44,7 +44,8 @@ func NewFolder(parent string) (*Folder, error) {
 	for _, entry := range entries {
 		if entry.IsDir() && strings.HasPrefix(entry.Name(), folderPrefix) {
 			path := filepath.Join(f.parent, entry.Name())
-			if lock, err := claim(path); err == nil {
+			// One with no lock file is a user's own, with a name like ours.
+			if lock, err := claim(path, os.O_RDWR); err == nil {
 				_ = remove(path, lock) // It is another run's leftover, and no reason to fail this one.
 			}
 		}
@@ -54,8 +55,9 @@ func NewFolder(parent string) (*Folder, error) {
 
 var errClaimed = errors.New("another run holds the folder")
 
-func claim(path string) (*flock.Flock, error) {
-	lock := flock.New(filepath.Join(path, lockName))
+// claim takes a folder's lock, whose file it opens with the flags of os.OpenFile.
+func claim(path string, flags int) (*flock.Flock, error) {
+	lock := flock.New(filepath.Join(path, lockName), flock.SetFlag(flags))
 	locked, err := lock.TryLock()
 	if err != nil {
 		return nil, err
@@ -67,7 +69,14 @@ func claim(path string) (*flock.Flock, error) {
 	return lock, nil
 }
 
+// remove deletes the lock file last, so that a removal that is cut short is finished by a later run.
 func remove(path string, lock *flock.Flock) error {
+	entries, _ := os.ReadDir(path) // Whatever fails here fails again below, and is reported there.
+	for _, entry := range entries {
+		if entry.Name() != lockName {
+			_ = os.RemoveAll(filepath.Join(path, entry.Name()))
+		}
+	}
 	_ = os.RemoveAll(path) // Windows keeps the lock file until it is closed, hence the second try.
 	return errors.Join(lock.Close(), os.RemoveAll(path))
 }
@@ -85,7 +94,7 @@ func (f *Folder) Path() (string, error) {
 			return "", f.Failure(err)
 		}
 		// A run that starts just now may take the new folder for a leftover.
-		if f.lock, err = claim(path); err != nil {
+		if f.lock, err = claim(path, os.O_RDWR|os.O_CREATE); err != nil {
 			_ = os.RemoveAll(path)
 			if tries == 5 {
 				return "", f.Failure(err)
