@@ -15,12 +15,14 @@ func arrange(app *cli.App, args []string) ([]string, error) {
 	if len(args) == 0 || slices.Contains([]string{"help", "-h", "--help", "--version"}, args[0]) {
 		return args, nil
 	}
-	takesValue := map[string]bool{"h": false, "help": false}
+	takesValue, longForm := map[string]bool{"h": false, "help": false}, map[string]string{}
 	for _, c := range app.Commands {
 		for _, flag := range c.Flags {
 			_, isBool := flag.(*cli.BoolFlag)
 			for _, name := range flag.Names() {
-				takesValue[name] = !isBool
+				if takesValue[name] = !isBool; len(name) == 1 {
+					longForm[name] = flag.Names()[0]
+				}
 			}
 		}
 	}
@@ -30,17 +32,18 @@ func arrange(app *cli.App, args []string) ([]string, error) {
 			paths = append(paths, args[0])
 			continue
 		}
-		name, _, joined := strings.Cut(strings.TrimLeft(args[0], "-"), "=")
+		spelled := spellOut(args[0], longForm)
+		name, _, joined := strings.Cut(strings.TrimLeft(spelled[len(spelled)-1], "-"), "=")
 		needs, known := takesValue[name]
 		switch {
 		case !known && strings.HasPrefix(args[0], "--"):
 			return nil, usagef("there is no flag --%s; the nearest is --%s", name, nearestFlag(name, takesValue))
 		case !needs || joined:
-			flags = append(flags, args[0])
+			flags = append(flags, spelled...)
 		case len(args) == 1:
 			return nil, usagef("%s needs a value", args[0])
 		default:
-			flags, args = append(flags, args[0], args[1]), args[1:]
+			flags, args = append(append(flags, spelled...), args[1]), args[1:]
 		}
 	}
 	name := "run"
@@ -50,6 +53,24 @@ func arrange(app *cli.App, args []string) ([]string, error) {
 		return nil, usagef("%q is not a command, and a comparison needs two paths", slices.Concat(paths, args[min(1, len(args)):])[0])
 	}
 	return slices.Concat([]string{name}, flags, []string{"--"}, paths, args[min(1, len(args)):]), nil
+}
+
+// spellOut turns short flags, as in -qk, into long ones, since the flag parser refuses
+// a flag that is given in both forms. Any other argument is returned as it is.
+func spellOut(arg string, longForm map[string]string) (flags []string) {
+	letters, _, _ := strings.Cut(arg[1:], "=")
+	for _, letter := range letters {
+		long, ok := longForm[string(letter)]
+		if !ok {
+			return []string{arg}
+		}
+		flags = append(flags, "--"+long)
+	}
+	if len(flags) == 0 {
+		return []string{arg}
+	}
+	flags[len(flags)-1] += arg[1+len(letters):]
+	return flags
 }
 
 func nearestFlag(name string, flags map[string]bool) string {
