@@ -53,6 +53,7 @@ type Source struct {
 
 	// Records, if set, supplies the rows in place of every other field. It is read once,
 	// and stays the caller's to release. Any error from its Err, io.EOF too, fails the run.
+	// One goroutine may feed both sides' Records in any order, unless the key is to be guessed.
 	Records array.RecordReader `yaml:"-"`
 }
 
