@@ -40,6 +40,15 @@ type FileOptions struct {
 	InferSchemaLength *int `yaml:"infer_schema_length"`
 	// SchemaOverrides maps untyped columns to the cast_to type to read them as.
 	SchemaOverrides map[string]string `yaml:"schema_overrides"`
+	// SheetName, SheetID (from 1) or TableName picks what to read from a workbook. The default is the first sheet.
+	SheetName string `yaml:"sheet_name"`
+	SheetID   *int   `yaml:"sheet_id"`
+	TableName string `yaml:"table_name"`
+	// HivePartitioning says whether folders named column=value add columns. If it is nil,
+	// those below the fixed part of a folder's or a glob's path do.
+	HivePartitioning *bool `yaml:"hive_partitioning"`
+	// StorageOptions hold an object store's settings and credentials. They are never printed.
+	StorageOptions map[string]string `yaml:"storage_options"`
 	// Columns lists the only columns to read.
 	Columns []string `yaml:"columns,single"`
 	// NRows is the most rows to read.

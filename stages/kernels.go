@@ -109,7 +109,9 @@ func textKernel(rule *plan.Rule) kernel {
 		}
 		var ascii bool
 		if out, ascii = appendLowerASCII(stream.Keep(out), cell); !ascii {
-			out, _, _ = transform.Append(lower, out[:0], cell) // Bytes that are not UTF-8 pass through.
+			// Bytes that are not UTF-8 pass through. The result must fit in one go, since
+			// a transform that is resumed has forgotten whether a sigma ends a word.
+			out, _, _ = transform.Append(lower, slices.Grow(out[:0], 2*len(cell)), cell)
 		}
 		return out, true
 	}

@@ -44,7 +44,7 @@ type gridder struct {
 }
 
 func (g *gridder) lineAt(at int) int64 {
-	return g.chunk.line + int64(bytes.Count(g.chunk.data[:at], []byte{g.lineEnd}))
+	return g.line + int64(bytes.Count(g.chunk.data[:at], []byte{g.lineEnd}))
 }
 
 func (g *gridder) placeOfRow(row int) string {

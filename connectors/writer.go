@@ -1,0 +1,34 @@
+package connectors
+
+import (
+	"io"
+
+	"github.com/rowdiff/rowdiff/stream/value"
+)
+
+// Writer writes one table in one format, holding no more than a few MiB of it. An error
+// from the underlying writer is returned as it is. Its methods are called one at a time.
+type Writer interface {
+	// Write adds a row, whose values it must not keep. Each is NULL or of its field's
+	// kind, and fits the field's type.
+	Write(row []value.Value) error
+	// Flush passes on the rows so far, if the format can be read before its end.
+	Flush() error
+	// Close ends the table. A table that is given up is not closed, so that it looks cut short.
+	Close() error
+}
+
+// NewWriter starts a table with the given columns, whose names all differ.
+//
+// A format that declares types is never given a Number or a Wide timestamp, except
+// inside a nested value. A text format writes binary as hex and a nested value as JSON.
+type NewWriter func(w io.Writer, fields []value.Field) (Writer, error)
+
+// Output is a format that rowdiff writes.
+type Output struct {
+	// Name is also the suffix of its files.
+	Name string
+	// Typed says that the format declares its columns' types.
+	Typed bool
+	New   NewWriter
+}
