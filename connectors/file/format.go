@@ -15,6 +15,8 @@ type Format struct {
 	Suffixes []string
 	// Magic lists first bytes that mark a file of the format.
 	Magic []string
+	// Sniff, if set, recognises a format that has no fixed first bytes by up to 64 of them.
+	Sniff func(head []byte) bool
 	Open  connectors.Opener
 	// Options names the reader options that the format takes, besides those that all do.
 	Options []string
@@ -30,6 +32,7 @@ func choose(formats []Format, named, name string, head []byte) *Format {
 		func(f Format) bool {
 			return slices.ContainsFunc(f.Magic, func(magic string) bool { return bytes.HasPrefix(head, []byte(magic)) })
 		},
+		func(f Format) bool { return f.Sniff != nil && f.Sniff(head) },
 	} {
 		if at := slices.IndexFunc(formats, fits); at >= 0 {
 			return &formats[at]
