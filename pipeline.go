@@ -30,13 +30,15 @@ type pipeline struct {
 
 // run wires the goroutines and waits for them. The first to fail ends them all.
 func (p *pipeline) run(ctx context.Context) (tally *join.Tally, err error) {
-	const depth = 2
+	// The gates bound what is queued in bytes. The first queue is deep enough to ride out
+	// the other side's pause to decompress a page, in which a core would go idle.
+	const depth, firstDepth = 2, 32
 	p.progress.begin("reading")
 	store := spill.NewStore(p.folder, p.env.Pool)
 	group, ctx := errgroup.WithContext(ctx)
 	var ends [2]chan *stream.Batch
 	for _, side := range stream.Sides() {
-		first, meter := make(chan *stream.Batch, depth), p.meters.Add(side.String()+" read")
+		first, meter := make(chan *stream.Batch, firstDepth), p.meters.Add(side.String()+" read")
 		defer stream.Drain(first)
 		group.Go(func() error { return p.read(ctx, side, first, meter) })
 		ends[side] = first
@@ -74,7 +76,7 @@ func request(columns []plan.Column, side stream.Side) *connectors.Request {
 func (p *pipeline) read(ctx context.Context, side stream.Side, out chan<- *stream.Batch, meter *stream.Meter) error {
 	req := request(p.plan.Columns, side)
 	req.Meter, req.Progress = meter, func(fraction float64) { p.progress.read(side, fraction) }
-	gate := stream.NewGate(4 * stream.MiB)
+	gate := stream.NewGate(min(p.env.Budget.Data()/16, 8*stream.MiB))
 	var between stream.Clock
 	clock := time.Now()
 	err := p.tables[side].Read(ctx, req, func(b *stream.Batch) error {

@@ -15,7 +15,7 @@ const (
 	// mostCredit is the most rows that may be searched in vain before searches are rationed.
 	mostCredit = 8 * reach
 	// rationing is how many rows must be given up to earn one row of searching.
-	rationing   = 64
+	rationing   = 32
 	mostAnchors = 4096
 )
 

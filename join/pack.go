@@ -2,6 +2,7 @@ package join
 
 import (
 	"encoding/binary"
+	"math/bits"
 	"slices"
 
 	"github.com/cespare/xxhash/v2"
@@ -32,6 +33,7 @@ type packer struct {
 	pool   *stream.Pool
 
 	varying [2][]*stream.Vector
+	raw     [2][]rawColumn
 	parts   []uint8 // by row of the batch
 	order   []int32
 	starts  [2][]int32
@@ -45,17 +47,18 @@ func resize[T int32 | uint8](s []T, n int) []T { return slices.Grow(s[:0], n)[:n
 // pack passes the picked rows of a batch to use, a chunk at a time.
 func (p *packer) pack(b *keyed, picked []int32, use func(*chunk)) {
 	for i := range p.tuples {
-		p.varying[i] = p.varying[i][:0]
+		p.varying[i], p.raw[i] = p.varying[i][:0], p.raw[i][:0]
 		for _, s := range p.tuples[i].slots {
 			if s.width == 0 {
 				p.varying[i] = append(p.varying[i], &b.views[s.column])
+				p.raw[i] = append(p.raw[i], rawOf(&b.views[s.column]))
 			}
 		}
 	}
 	if len(picked) > b.Rows/4 {
 		p.warm(b)
 	}
-	p.chunk.data = p.pool.Allocate(2 * chunkBytes)
+	p.chunk.data = p.pool.Allocate(2*chunkBytes + p.shortRowRoom())
 	for rest := p.sort(b, picked); len(rest) > 0; {
 		rows := rest[:p.writeRows(b, rest)]
 		for i := range p.tuples {
@@ -123,72 +126,43 @@ func (p *packer) sort(b *keyed, picked []int32) []int32 {
 // writeRows writes the headers, keys and varying cells of a chunk's worth of rows, notes
 // where their tuples start, and returns how many it took.
 func (p *packer) writeRows(b *keyed, picked []int32) int {
-	data, rows := p.chunk.data, p.chunk.rows[:0]
-	likeAt, apartAt := p.starts[like][:0], p.starts[apart][:0]
-	likeFixed, apartFixed := p.tuples[like].fixed, p.tuples[apart].fixed
-	// room is enough for all of a row but the cells too long for one wide move.
-	room := longHeader + likeFixed + apartFixed + (1+stream.Slack)*(1+len(p.varying[like])+len(p.varying[apart]))
-	at := 0
-	for _, index := range picked {
-		if at >= chunkBytes && (len(rows) >= 16 || at >= stream.BatchBytes) {
-			break
+	p.chunk.rows, p.starts = p.chunk.rows[:0], [2][]int32{p.starts[like][:0], p.starts[apart][:0]}
+	for at := 0; ; {
+		at = p.writeShortRows(b, picked[len(p.chunk.rows):], at)
+		if rows := len(p.chunk.rows); rows == len(picked) || chunkFull(at, rows) {
+			return rows
 		}
-		start, key := at, b.key(int(index))
-		if need := at + room + len(key); need > len(data) {
-			data = p.grow(need)
-		}
-		stream.Move(data[at+shortHeader:], key)
-		tuples := [2]int{at + shortHeader + len(key)}
-		data, tuples[apart] = p.writeCells(data, tuples[like]+likeFixed, room, p.varying[like], index)
-		if at = tuples[apart] + apartFixed; len(p.varying[apart]) > 0 {
-			data, at = p.writeCells(data, at, room, p.varying[apart], index)
-		}
-		likeSize, apartSize := tuples[apart]-tuples[like], at-tuples[apart]
-		if head, fits := shortHead(len(key), likeSize, apartSize); fits {
-			binary.LittleEndian.PutUint32(data[start:], head)
-		} else {
-			const more = longHeader - shortHeader
-			copy(data[start+longHeader:], data[start+shortHeader:at])
-			appendHeader(data[:start], len(key), likeSize, apartSize, 1)
-			tuples, at = [2]int{tuples[like] + more, tuples[apart] + more}, at+more
-		}
-		likeAt, apartAt = append(likeAt, int32(tuples[like])), append(apartAt, int32(tuples[apart]))
-		rows = append(rows, packedAt{int32(at), int32(len(key)), int32(p.parts[index])})
+		at = p.writeRow(b, picked[len(p.chunk.rows)], at)
 	}
-	p.chunk.rows, p.starts = rows, [2][]int32{likeAt, apartAt}
-	return len(rows)
 }
 
-func (p *packer) grow(size int) []byte {
-	p.chunk.data = p.pool.Reallocate(size+size/8, p.chunk.data)
-	return p.chunk.data
+// chunkFull lets a chunk of wide rows grow, since each column has a fixed cost in each chunk.
+func chunkFull(size, rows int) bool {
+	return size >= chunkBytes && (rows >= 16 || size >= stream.BatchBytes)
 }
 
-// writeCells writes one row of some columns, and leaves room to spare after each long cell.
-func (p *packer) writeCells(data []byte, at, room int, columns []*stream.Vector, index int32) (grown []byte, end int) {
-	for _, v := range columns {
-		entry, mask := index, int32(-1)
-		if v.Valid != nil {
-			mask = -int32(v.Valid[index>>3] >> (index & 7) & 1)
+// writeRow writes any row at an offset, and returns its end. It is the twin of writeShortRows.
+func (p *packer) writeRow(b *keyed, index int32, at int) (end int) {
+	key, sizes := b.key(int(index)), [2]int{p.tuples[like].fixed, p.tuples[apart].fixed}
+	for i, columns := range p.varying {
+		for _, v := range columns {
+			size := len(v.CellOrNil(int(index)))
+			sizes[i] += size + (bits.Len(uint(size|1))+6)/7
 		}
-		if v.Indexes != nil {
-			entry = v.Indexes[index]
-		}
-		from := int(v.Offsets[entry])
-		size := int((v.Offsets[entry+1] - int32(from)) & mask)
-		if size <= stream.Slack {
-			data[at] = byte(size)
-			stream.MoveShort(data[at+1:], v.Values[from:])
-			at += 1 + size
-			continue
-		}
-		if need := at + binary.MaxVarintLen32 + size + room; need > len(data) {
-			data = p.grow(need)
-		}
-		at += binary.PutUvarint(data[at:], uint64(size))
-		at += copy(data[at:], v.Values[from:from+size])
 	}
-	return data, at
+	if need := at + longHeader + len(key) + sizes[like] + sizes[apart]; need > len(p.chunk.data) {
+		p.chunk.data = p.pool.Reallocate(need+chunkBytes, p.chunk.data)
+	}
+	out := append(appendHeader(p.chunk.data[:at], len(key), sizes[like], sizes[apart], 1), key...)
+	for i, columns := range p.varying {
+		p.starts[i], out = append(p.starts[i], int32(len(out))), out[:len(out)+p.tuples[i].fixed]
+		for _, v := range columns {
+			cell := v.CellOrNil(int(index))
+			out = append(binary.AppendUvarint(out, uint64(len(cell))), cell...)
+		}
+	}
+	p.chunk.rows = append(p.chunk.rows, packedAt{int32(len(out)), int32(len(key)), int32(p.parts[index])})
+	return len(out)
 }
 
 // fill writes the NULL bits and the fixed cells of each picked row's tuple.
@@ -207,37 +181,13 @@ func (t *tuple) fill(data []byte, b *keyed, picked, starts []int32) {
 		if v.Valid == nil {
 			continue
 		}
-		valid, bits, shift := v.Valid, data[bit>>3:], uint(bit&7)
+		valid, nulls, shift := v.Valid, data[bit>>3:], uint(bit&7)
 		for i, index := range picked {
 			null := ^valid[index>>3] >> (index & 7) & 1
-			bits[starts[i]] |= null << shift
+			nulls[starts[i]] |= null << shift
 			if s.width != 0 && null != 0 {
 				clear(data[int(starts[i])+s.at:][:s.width])
 			}
-		}
-	}
-}
-
-func fillFixed(data []byte, v *stream.Vector, picked, starts []int32) {
-	starts = starts[:len(picked)]
-	switch v.Width {
-	case 1:
-		for i, index := range picked {
-			data[starts[i]] = v.Values[index]
-		}
-	case 4:
-		cells := stream.As[uint32](v.Values)
-		for i, index := range picked {
-			binary.LittleEndian.PutUint32(data[starts[i]:starts[i]+4], cells[index])
-		}
-	case 8:
-		cells := stream.As[uint64](v.Values)
-		for i, index := range picked {
-			binary.LittleEndian.PutUint64(data[starts[i]:starts[i]+8], cells[index])
-		}
-	default:
-		for i, index := range picked {
-			copy(data[starts[i]:], v.Cell(int(index)))
 		}
 	}
 }
