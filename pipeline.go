@@ -3,6 +3,7 @@ package rowdiff
 import (
 	"cmp"
 	"context"
+	"strings"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -53,6 +54,7 @@ func (p *pipeline) run(ctx context.Context) (tally *join.Tally, err error) {
 		tally, err = join.Run(ctx, &join.Options{
 			Plan: p.plan, Pool: p.env.Pool, Budget: p.env.Budget, Store: store, Meters: &p.meters, Threads: p.env.Threads,
 			Examples: p.options.Examples, ForceSpill: p.options.forceSpill, Joined: p.progress.joined,
+			InTurn:    p.local(stream.Source) && p.local(stream.Target),
 			OneWriter: p.config.Source.Records != nil && p.config.Target.Records != nil,
 		}, ends)
 		return err
@@ -60,6 +62,11 @@ func (p *pipeline) run(ctx context.Context) (tally *join.Tally, err error) {
 	err = group.Wait()
 	p.spilled = store.Bytes()
 	return tally, cmp.Or(err, store.Close())
+}
+
+// local reports whether a side is in files on this machine, so that nothing is gained by reading it early.
+func (s *session) local(side stream.Side) bool {
+	return !s.tables[side].Info().Once && !strings.Contains(s.config.sources()[side].Path, "://")
 }
 
 // request asks for one side of some columns.

@@ -84,6 +84,7 @@ type trial struct {
 	ids        [2][]int64
 	batchRows  int
 	forceSpill bool
+	inTurn     bool
 
 	meters stream.Meters
 }
@@ -111,6 +112,7 @@ func (tr *trial) run(t *testing.T) (*Tally, error) {
 	}
 	tally, err := Run(context.Background(), &Options{
 		Plan: p, Pool: pool, Budget: stream.Budget{Limit: stream.MinLimit}, Store: store, Meters: &tr.meters, Threads: 2, ForceSpill: tr.forceSpill,
+		InTurn: tr.inTurn,
 	}, in)
 	return tally, cmp.Or(errors.Join(store.Close(), folder.Close()), err)
 }

@@ -11,6 +11,9 @@
 // key, which spill when memory runs low. Once both tables have ended, each partition
 // is joined by a hash table.
 //
+// If the sides prove to be in unrelated orders and memory is ample, the source is read
+// to its end first, and the target is probed against it without being stored.
+//
 // The keys that paired early are logged and then joined too, since any of them may
 // occur again. If both sides' keys rose strictly, none can, and the log is dropped.
 //
@@ -22,6 +25,7 @@ import (
 	"time"
 
 	"golang.org/x/sync/errgroup"
+	"golang.org/x/sync/semaphore"
 
 	"github.com/rowdiff/rowdiff/spill"
 	"github.com/rowdiff/rowdiff/stages/plan"
@@ -40,6 +44,8 @@ type Options struct {
 	Examples int
 	// OneWriter says that whatever feeds one side may be waiting for the other to be read.
 	OneWriter bool
+	// InTurn says that the sides are as quick to read one after the other, as local files are.
+	InTurn bool
 	// ForceSpill, for tests, makes blocks tiny, spills them all and splits every partition.
 	ForceSpill bool
 	// Joined, if set, is told the share of the partitions that have been joined.
@@ -53,17 +59,22 @@ type join struct {
 	layout  *layout
 	storage *storage
 	// sides hold each side's unpaired rows by partition, and log the keys that paired.
-	sides   [2]*shelf
-	log     *shelf
-	workers []*worker
+	sides [2]*shelf
+	log   *shelf
+	// paired holds the logged keys by partition, once they are needed.
+	paired   *shelf
+	resident *resident
+	workers  []*worker
+	meters   struct{ compare, partition, join *stream.Meter }
 }
 
 // Run reads both sides to their end. Batches left in the channels on failure are the caller's.
 func Run(ctx context.Context, o *Options, in [2]chan *stream.Batch) (*Tally, error) {
 	j := &join{Options: o, keys: newKeyCodec(o.Plan), layout: newLayout(o.Plan), storage: newStorage(o)}
 	j.sides = [2]*shelf{j.storage.newShelf(partitions), j.storage.newShelf(partitions)}
-	j.log = j.storage.newShelf(1)
+	j.log, j.paired = j.storage.newShelf(1), j.storage.newShelf(partitions)
 	defer func() {
+		j.resident.free()
 		for _, s := range j.shelves() {
 			s.free()
 		}
@@ -79,6 +90,11 @@ func Run(ctx context.Context, o *Options, in [2]chan *stream.Batch) (*Tally, err
 	if p.cursors[stream.Source].rising && p.cursors[stream.Target].rising {
 		j.log.free()
 	}
+	if j.resident != nil {
+		if err := j.sweepResident(ctx); err != nil {
+			return nil, err
+		}
+	}
 	if err := j.joinPartitions(ctx); err != nil {
 		return nil, err
 	}
@@ -92,14 +108,16 @@ func Run(ctx context.Context, o *Options, in [2]chan *stream.Batch) (*Tally, err
 	return total.finish()
 }
 
-func (j *join) shelves() []*shelf { return []*shelf{j.sides[0], j.sides[1], j.log} }
+func (j *join) shelves() []*shelf { return []*shelf{j.sides[0], j.sides[1], j.log, j.paired} }
+
+func (j *join) partitioned() [3]*shelf { return [3]*shelf{j.sides[0], j.sides[1], j.paired} }
 
 // pair runs the first phase, in which the rows stream in.
 func (j *join) pair(ctx context.Context, in [2]chan *stream.Batch) (*pairer, error) {
 	group, ctx := errgroup.WithContext(ctx)
 	jobs := make(chan *job, 2*j.Threads)
 	defer stream.Drain(jobs)
-	p := &pairer{jobs: jobs, aligner: newAligner(), oneWriter: j.OneWriter}
+	p := &pairer{join: j, jobs: jobs, aligner: newAligner(), underway: semaphore.NewWeighted(allJobs)}
 	for _, side := range stream.Sides() {
 		out := make(chan *keyed, 2)
 		defer stream.Drain(out)
@@ -108,11 +126,11 @@ func (j *join) pair(ctx context.Context, in [2]chan *stream.Batch) (*pairer, err
 		group.Go(func() error { return stream.Pass(ctx, in[side], out, meter, stage.apply) })
 	}
 	p.meter = j.Meters.Add("pair")
+	j.meters.compare, j.meters.partition = j.Meters.Add("compare"), j.Meters.Add("partition")
+	j.storage.meter, j.meters.join = j.Meters.Add("spill"), j.Meters.Add("join")
 	group.Go(func() error { return p.run(ctx) })
-	meters := workMeters{compare: j.Meters.Add("compare"), partition: j.Meters.Add("partition")}
-	j.storage.meter = j.Meters.Add("spill")
 	for _, w := range j.workers {
-		group.Go(func() error { return w.work(ctx, jobs, meters) })
+		group.Go(func() error { return w.work(ctx, jobs) })
 	}
 	return p, group.Wait()
 }
@@ -120,6 +138,7 @@ func (j *join) pair(ctx context.Context, in [2]chan *stream.Batch) (*pairer, err
 // worker holds what one goroutine needs in either phase.
 type worker struct {
 	*join
+	prober
 	tally    *Tally
 	comparer *comparer
 	packers  [2]*packer
@@ -136,9 +155,8 @@ func newWorker(j *join) *worker {
 	return w
 }
 
-type workMeters struct{ compare, partition *stream.Meter }
-
-func (w *worker) work(ctx context.Context, jobs <-chan *job, meters workMeters) error {
+func (w *worker) work(ctx context.Context, jobs <-chan *job) error {
+	meters := &w.meters
 	for clock := time.Now(); ; {
 		next, err := stream.Receive(ctx, jobs)
 		if next == nil {
@@ -149,12 +167,16 @@ func (w *worker) work(ctx context.Context, jobs <-chan *job, meters workMeters) 
 			w.compare(next, meters.compare)
 			meters.compare.Busy.Lap(&clock)
 		}
-		for _, side := range stream.Sides() {
-			w.scatter(side, next, meters.partition)
+		meter := meters.partition
+		if w.resident != nil {
+			meter = meters.join
 		}
-		next.Release()
-		meters.partition.Busy.Lap(&clock)
-		if err := w.storage.relieve(ctx, w.storage.high, w.shelves()); err != nil {
+		for _, side := range stream.Sides() {
+			w.scatter(side, next, meter)
+		}
+		meter.Busy.Lap(&clock)
+		err = w.storage.relieve(ctx, w.storage.high, w.shelves())
+		if next.Release(); err != nil {
 			return err
 		}
 		meters.partition.Blocked.Lap(&clock)
@@ -188,7 +210,7 @@ func (w *worker) compare(next *job, meter *stream.Meter) {
 	}
 }
 
-// scatter packs one side's unpaired rows into their partitions.
+// scatter packs one side's unpaired rows into their partitions, or probes the resident tables with them.
 func (w *worker) scatter(side stream.Side, next *job, meter *stream.Meter) {
 	picked := w.picked[side][:0]
 	for _, s := range next.unpaired[side] {
@@ -200,6 +222,13 @@ func (w *worker) scatter(side stream.Side, next *job, meter *stream.Meter) {
 		return
 	}
 	meter.Rows.Add(int64(len(picked)))
+	if w.resident != nil {
+		w.packers[side].packInOrder(next.batches[side], picked, func(c *chunk) {
+			meter.Bytes.Add(int64(len(c.bytes())))
+			w.probeResident(c.bytes())
+		})
+		return
+	}
 	w.packers[side].pack(next.batches[side], picked, func(c *chunk) {
 		meter.Bytes.Add(w.sides[side].scatter(c))
 	})

@@ -3,6 +3,7 @@ package join
 import (
 	"context"
 	"encoding/binary"
+	"time"
 
 	"github.com/cespare/xxhash/v2"
 
@@ -42,7 +43,9 @@ func (w *worker) logKeys(b *keyed, runs []run) {
 }
 
 // partitionLog moves the logged keys to their partitions, as rows.
-func (j *join) partitionLog(ctx context.Context, to *shelf) error {
+func (j *join) partitionLog(ctx context.Context) error {
+	defer j.meters.join.Busy.Since(time.Now())
+	to := j.paired
 	var key, packed []byte
 	return j.log.drain(ctx, &j.log.lists[0], func(block []byte) error {
 		for at := 0; at < len(block); {

@@ -44,8 +44,19 @@ type packer struct {
 
 func resize[T int32 | uint8](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }
 
+func (c *chunk) bytes() []byte { return c.data[:c.rows[len(c.rows)-1].end] }
+
 // pack passes the picked rows of a batch to use, a chunk at a time.
 func (p *packer) pack(b *keyed, picked []int32, use func(*chunk)) {
+	if len(picked) > b.Rows/4 {
+		p.warm(b)
+	}
+	p.packInOrder(b, p.sort(b, picked), use)
+}
+
+// packInOrder is pack for a caller that has no use for the rows' partitions.
+func (p *packer) packInOrder(b *keyed, picked []int32, use func(*chunk)) {
+	p.parts = resize(p.parts, b.Rows)
 	for i := range p.tuples {
 		p.varying[i], p.raw[i] = p.varying[i][:0], p.raw[i][:0]
 		for _, s := range p.tuples[i].slots {
@@ -55,11 +66,8 @@ func (p *packer) pack(b *keyed, picked []int32, use func(*chunk)) {
 			}
 		}
 	}
-	if len(picked) > b.Rows/4 {
-		p.warm(b)
-	}
 	p.chunk.data = p.pool.Allocate(2*chunkBytes + p.shortRowRoom())
-	for rest := p.sort(b, picked); len(rest) > 0; {
+	for rest := picked; len(rest) > 0; {
 		rows := rest[:p.writeRows(b, rest)]
 		for i := range p.tuples {
 			p.tuples[i].fill(p.chunk.data, b, rows, p.starts[i])
@@ -90,8 +98,8 @@ func (p *packer) warm(b *keyed) {
 
 // packOne packs a row, which is valid until the next call.
 func (p *packer) packOne(b *keyed, at int32) (r row) {
-	p.pack(b, []int32{at}, func(c *chunk) {
-		p.single = append(stream.Keep(p.single), c.data[:c.rows[0].end]...)
+	p.packInOrder(b, []int32{at}, func(c *chunk) {
+		p.single = append(stream.Keep(p.single), c.bytes()...)
 	})
 	r.parse(p.single)
 	return r
@@ -100,10 +108,6 @@ func (p *packer) packOne(b *keyed, at int32) (r row) {
 // sort finds each picked row's partition, and returns the rows in that order.
 func (p *packer) sort(b *keyed, picked []int32) []int32 {
 	p.parts = resize(p.parts, b.Rows)
-	if len(picked) == 1 {
-		p.parts[picked[0]] = uint8(partitionOf(xxhash.Sum64(b.key(int(picked[0])))))
-		return picked
-	}
 	parts, order := p.parts, resize(p.order, len(picked))
 	var next [partitions]int32
 	for _, index := range picked {

@@ -3,8 +3,12 @@ package join
 import (
 	"bytes"
 	"context"
+	"slices"
 	"time"
 
+	"golang.org/x/sync/semaphore"
+
+	"github.com/rowdiff/rowdiff/stages/plan"
 	"github.com/rowdiff/rowdiff/stream"
 )
 
@@ -13,6 +17,7 @@ type job struct {
 	batches  [2]*keyed // nil for a side that has no part in it
 	runs     []run
 	unpaired [2][]span
+	underway *semaphore.Weighted // held until the job is released, if set
 }
 
 // run is rows that pair one for one, from a row of each batch on.
@@ -28,6 +33,9 @@ func (j *job) Release() {
 		if b != nil {
 			b.Release()
 		}
+	}
+	if j.underway != nil {
+		j.underway.Release(1)
 	}
 }
 
@@ -47,13 +55,40 @@ func (c *cursor) key() []byte     { return c.batch.key(c.at) }
 // pairer finds runs of equal keys in the batch at hand from each side. Whatever it
 // decides is safe, since a row that it passes over is paired later, in its partition.
 type pairer struct {
+	*join
 	cursors [2]cursor
 	jobs    chan<- *job
 	job     *job
 	meter   *stream.Meter
 	aligner aligner
-	// oneWriter says that waiting on one side for ever could block the other's writer.
-	oneWriter bool
+	// underway counts the jobs not yet done, out of allJobs.
+	underway *semaphore.Weighted
+	// fruitless counts the jobs since rows last paired in a run.
+	fruitless int
+	settled   bool
+}
+
+const (
+	allJobs = 1 << 30
+	// hopeless is the number of fruitless jobs after which the two orders are taken to be unrelated.
+	hopeless = 64
+)
+
+// sourceFirst reports whether to read the source to its end before any more of the target.
+func (p *pairer) sourceFirst() bool {
+	source, target := &p.cursors[stream.Source], &p.cursors[stream.Target]
+	merging := source.rising && target.rising
+	return p.InTurn && p.fruitless >= hopeless && !merging && !p.settled && p.Plan.PairBy == plan.ByKey && p.roomy(0)
+}
+
+// settle waits for the jobs under way, and then builds the resident tables.
+func (p *pairer) settle(ctx context.Context) error {
+	if p.underway.Acquire(ctx, allJobs) != nil {
+		return context.Cause(ctx)
+	}
+	defer p.underway.Release(allJobs)
+	p.settled = true
+	return p.settleSource(ctx)
 }
 
 func (p *pairer) run(ctx context.Context) error {
@@ -65,10 +100,16 @@ func (p *pairer) run(ctx context.Context) error {
 			return err
 		}
 		p.meter.Starved.Lap(&clock)
+		if source.ended && !target.ended && p.sourceFirst() {
+			if err := p.settle(ctx); err != nil {
+				return err
+			}
+			p.meter.Blocked.Lap(&clock)
+		}
 		p.job = &job{}
 		stalled = source.batch == nil || target.batch == nil
 		switch {
-		case !stalled:
+		case !stalled && !p.sourceFirst():
 			p.pairBatches()
 		case source.batch != nil:
 			p.skip(stream.Source, source.left())
@@ -79,6 +120,12 @@ func (p *pairer) run(ctx context.Context) error {
 			return nil
 		}
 		p.attachBatches()
+		if p.fruitless++; slices.ContainsFunc(p.job.runs, func(r run) bool { return r.rows > 1 }) {
+			p.fruitless = 0
+		}
+		if p.underway.TryAcquire(1) {
+			p.job.underway = p.underway
+		}
 		p.meter.Busy.Lap(&clock)
 		if err := stream.Send(ctx, p.jobs, p.job); err != nil {
 			return err
@@ -98,7 +145,7 @@ func (p *pairer) fill(ctx context.Context, stalled bool) error {
 			if c := &p.cursors[side]; c.batch == nil && !c.ended {
 				in[side] = c.in
 			} else {
-				ready = c.batch != nil && p.oneWriter
+				ready = c.batch != nil && p.OneWriter
 			}
 		}
 		if in[0] == nil && in[1] == nil {

@@ -45,14 +45,11 @@ type partitionJoin struct {
 }
 
 func (j *join) joinPartitions(ctx context.Context) error {
-	shelves := [3]*shelf{j.sides[0], j.sides[1], j.storage.newShelf(partitions)}
-	defer shelves[paired].free()
-	p := &partitionJoin{join: j, meter: j.Meters.Add("join"), size: j.storage.high / 4 * 3}
-	start := time.Now()
-	if err := j.partitionLog(ctx, shelves[paired]); err != nil {
+	shelves := j.partitioned()
+	p := &partitionJoin{join: j, meter: j.meters.join, size: j.storage.high / 4 * 3}
+	if err := j.partitionLog(ctx); err != nil {
 		return err
 	}
-	p.meter.Busy.Since(start)
 
 	// Memory is taken from the blocks still held only as far as the largest partitions need it.
 	const splitting = 8 * stream.MiB
@@ -70,16 +67,25 @@ func (j *join) joinPartitions(ctx context.Context) error {
 		return err
 	}
 
+	var done atomic.Int64
+	return j.eachPartition(ctx, func(ctx context.Context, w *worker, i int) error {
+		err := p.process(ctx, w, partition{shelves, i}, 0)
+		if j.Joined != nil {
+			j.Joined(float64(done.Add(1)) / partitions)
+		}
+		return err
+	})
+}
+
+// eachPartition shares the partitions out among the workers.
+func (j *join) eachPartition(ctx context.Context, work func(context.Context, *worker, int) error) error {
 	group, ctx := errgroup.WithContext(ctx)
-	var next, done atomic.Int64
+	var next atomic.Int64
 	for _, w := range j.workers {
 		group.Go(func() error {
 			for i := next.Add(1) - 1; i < partitions; i = next.Add(1) - 1 {
-				if err := p.process(ctx, w, partition{shelves, int(i)}, 0); err != nil {
+				if err := work(ctx, w, int(i)); err != nil {
 					return err
-				}
-				if j.Joined != nil {
-					j.Joined(float64(done.Add(1)) / partitions)
 				}
 			}
 			return nil

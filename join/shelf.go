@@ -198,12 +198,15 @@ func (s *shelf) drain(ctx context.Context, l *list, use func(block []byte) error
 // free drops every list.
 func (s *shelf) free() {
 	for i := range s.lists {
-		l := &s.lists[i]
-		for s.seal(l); len(l.memory) > 0; {
-			s.pool.Free(s.pop(l))
-		}
-		*l = list{}
+		s.freeList(&s.lists[i])
 	}
+}
+
+func (s *shelf) freeList(l *list) {
+	for s.seal(l); len(l.memory) > 0; {
+		s.pool.Free(s.pop(l))
+	}
+	*l = list{}
 }
 
 // spillAll writes every block of a shelf to disk.

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"math/bits"
+	"sync/atomic"
 
 	"github.com/cespare/xxhash/v2"
 
@@ -26,18 +27,25 @@ const (
 
 // table finds the rows of one partition by key.
 type table struct {
-	*worker
+	pool   *stream.Pool
 	slots  []uint64
 	blocks [][]byte
 	// spare holds, when pairing by content, how many copies of each slot's row are still unpaired.
 	spare []int64
 	// added is the block that takes the keys found only in the target, or -1.
 	added int
+	// owner is the worker that fills the table, and memory the buffers of slots and spare.
+	owner  *worker
+	memory [][]byte
+}
 
+// prober is a worker's room for looking rows up.
+type prober struct {
 	// ahead holds the next few rows of a block.
 	ahead      [lookAhead]sighted
 	found, own row
-	// warmth takes the loads that are made only to fill the cache.
+	// warmth takes the loads that are made only to fill the cache. Loads that do not
+	// depend on each other overlap, where one miss after another would not.
 	warmth uint64
 }
 
@@ -47,62 +55,93 @@ type sighted struct {
 	at, keyAt, keyEnd, end int32
 }
 
-// joinPartition builds a table over the source's rows and the logged keys, and probes it with the target's.
-func (w *worker) joinPartition(ctx context.Context, part partition) error {
-	count := part.rows() + part.rows()/4 + 1
-	memory := w.Pool.Allocate(int(8 * count))
-	clear(memory)
-	t := &table{worker: w, slots: stream.As[uint64](memory), added: -1}
-	defer func() {
-		for _, block := range append(t.blocks, memory) {
-			w.Pool.Free(block)
-		}
-	}()
-	if w.Plan.PairBy == plan.ByContent {
-		counts := w.Pool.Allocate(len(memory))
-		defer w.Pool.Free(counts)
-		clear(counts)
-		t.spare = stream.As[int64](counts)
+// sight hashes the next few rows of a block, from an offset on.
+func (p *prober) sight(block []byte, at int) (rows []sighted, next int) {
+	n := 0
+	for ; n < lookAhead && at < len(block); n++ {
+		keyAt, keyEnd, end := bounds(block[at:])
+		p.ahead[n] = sighted{xxhash.Sum64(block[at+keyAt : at+keyEnd]), int32(at), int32(at + keyAt), int32(at + keyEnd), int32(at + end)}
+		at += end
 	}
+	return p.ahead[:n], at
+}
 
-	for _, build := range []struct {
-		list  int
-		flags uint64
-	}{{int(stream.Source), inSource}, {paired, inSource | inTarget}} {
-		err := part.shelves[build.list].drain(ctx, part.list(build.list), func(block []byte) error {
-			t.build(block, build.flags)
+func (w *worker) newTable(rows int64) *table {
+	t := &table{pool: w.Pool, owner: w, added: -1}
+	zeroed := func() []byte {
+		b := w.Pool.Allocate(int(8 * (rows + rows/4 + 1)))
+		t.memory = append(t.memory, b)
+		clear(b)
+		return b
+	}
+	if t.slots = stream.As[uint64](zeroed()); w.Plan.PairBy == plan.ByContent {
+		t.spare = stream.As[int64](zeroed())
+	}
+	return t
+}
+
+func (t *table) free() {
+	for _, b := range append(t.blocks, t.memory...) {
+		t.pool.Free(b)
+	}
+	*t = table{}
+}
+
+// fill takes over a partition's source rows and logged keys.
+func (t *table) fill(ctx context.Context, part partition) error {
+	for which, flags := range [...]uint64{stream.Source: inSource, paired: inSource | inTarget} {
+		if flags == 0 {
+			continue
+		}
+		err := part.shelves[which].drain(ctx, part.list(which), func(block []byte) error {
+			t.build(block, flags)
 			return nil
 		})
 		if err != nil {
 			return err
 		}
 	}
+	return nil
+}
+
+// joinPartition builds a table over the source's rows and the logged keys, and probes it with the target's.
+func (w *worker) joinPartition(ctx context.Context, part partition) error {
+	t := w.newTable(part.rows())
+	defer t.free()
+	if err := t.fill(ctx, part); err != nil {
+		return err
+	}
 	err := part.shelves[stream.Target].drain(ctx, part.list(int(stream.Target)), func(block []byte) error {
-		t.probe(block)
+		w.probe(t, block)
 		w.Pool.Free(block)
 		return nil
 	})
 	if err == nil {
-		t.sweep()
+		w.sweep(t)
 	}
 	return err
 }
 
-// group hashes the rows of a block from an offset on, and starts loading their slots.
-// Loads that do not depend on each other overlap, where one miss after another would not.
+// group sights the next rows of a block, and starts loading their slots.
 func (t *table) group(block []byte, at int) (rows []sighted, next int) {
-	n := 0
-	for ; n < lookAhead && at < len(block); n++ {
-		keyAt, keyEnd, end := bounds(block[at:])
-		t.ahead[n] = sighted{xxhash.Sum64(block[at+keyAt : at+keyEnd]), int32(at), int32(at + keyAt), int32(at + keyEnd), int32(at + end)}
-		at += end
-	}
+	rows, next = t.owner.sight(block, at)
 	var warmth uint64
-	for i := range t.ahead[:n] {
-		warmth += t.slots[t.home(t.ahead[i].hash)]
+	for i := range rows {
+		warmth += t.slots[t.home(rows[i].hash)]
 	}
-	t.warmth += warmth
-	return t.ahead[:n], at
+	t.owner.warmth += warmth
+	return rows, next
+}
+
+// touch starts loading the row of a slot, taking it to be as long as r.
+func (t *table) touch(i int, r *sighted) uint64 {
+	slot := atomic.LoadUint64(&t.slots[i])
+	if slot == 0 {
+		return 0
+	}
+	stored := t.at(slot)
+	last := min(int(r.end-r.at), len(stored)) - 1
+	return uint64(stored[0] + stored[last/2] + stored[last])
 }
 
 // home is the first slot to try. The hash's top byte chose the partition, and is left out.
@@ -123,21 +162,23 @@ func (t *table) candidate(i int, hash uint64) int {
 		if i == len(t.slots) {
 			i = 0
 		}
-		if slot := t.slots[i]; slot == 0 || slot&tagMask == tag(hash) {
+		if slot := atomic.LoadUint64(&t.slots[i]); slot == 0 || slot&tagMask == tag(hash) {
 			return i
 		}
 	}
 }
 
 // find returns the slot that has the key, with its row in found, or else the free slot for it.
-func (t *table) find(key []byte, hash uint64) int {
-	i := t.candidate(t.home(hash), hash)
-	for ; t.slots[i] != 0; i = t.candidate(i+1, hash) {
-		if t.found.parse(t.at(t.slots[i])); bytes.Equal(t.found.key, key) {
-			break
+func (t *table) find(key []byte, hash uint64, found *row) int {
+	for i := t.candidate(t.home(hash), hash); ; i = t.candidate(i+1, hash) {
+		slot := atomic.LoadUint64(&t.slots[i])
+		if slot == 0 {
+			return i
+		}
+		if found.parse(t.at(slot)); bytes.Equal(found.key, key) {
+			return i
 		}
 	}
-	return i
 }
 
 // mark notes that the sides in flags have the key of a slot, in a row with so many copies.
@@ -156,10 +197,10 @@ func (t *table) build(block []byte, flags uint64) {
 	for at := 0; at < len(block); {
 		rows, at = t.group(block, at)
 		for _, r := range rows {
-			i, copies := t.find(block[r.keyAt:r.keyEnd], r.hash), int64(1)
+			i, copies := t.find(block[r.keyAt:r.keyEnd], r.hash, &t.owner.found), int64(1)
 			if r.keyAt-r.at == longHeader {
-				t.own.parse(block[r.at:])
-				copies = t.own.copies
+				t.owner.own.parse(block[r.at:])
+				copies = t.owner.own.copies
 			}
 			if t.slots[i] == 0 {
 				t.slots[i] = tag(r.hash) | address | uint64(r.at)
@@ -171,9 +212,9 @@ func (t *table) build(block []byte, flags uint64) {
 	}
 }
 
-func (t *table) probe(block []byte) {
+func (w *worker) probe(t *table, block []byte) {
 	// With no cell to compare apart, two rows that are the same bytes match.
-	bytesDecide := len(t.layout.sides[stream.Source][apart].slots) == 0 && t.spare == nil
+	bytesDecide := len(w.layout.sides[stream.Source][apart].slots) == 0 && t.spare == nil
 	var rows []sighted
 	var candidates [lookAhead]int
 	for at := 0; at < len(block); {
@@ -181,58 +222,54 @@ func (t *table) probe(block []byte) {
 		for n := range rows {
 			candidates[n] = t.candidate(t.home(rows[n].hash), rows[n].hash)
 		}
-		var warmth byte
+		var warmth uint64
 		for n := range rows {
-			if slot := t.slots[candidates[n]]; slot != 0 {
-				stored := t.at(slot)
-				last := min(int(rows[n].end-rows[n].at), len(stored)) - 1
-				warmth += stored[0] + stored[last/2] + stored[last]
-			}
+			warmth += t.touch(candidates[n], &rows[n])
 		}
-		t.warmth += uint64(warmth)
+		w.warmth += warmth
 		for n, r := range rows {
 			packed, slot := block[r.at:r.end], &t.slots[candidates[n]]
 			if bytesDecide && *slot&(inSource|inTarget) == inSource && r.keyAt-r.at == shortHeader && bytes.HasPrefix(t.at(*slot), packed) {
 				*slot |= inTarget
 			} else {
-				t.probeRow(packed, r.hash)
+				w.probeRow(t, packed, r.hash)
 			}
 		}
 	}
 }
 
-func (t *table) probeRow(packed []byte, hash uint64) {
-	r := &t.own
+func (w *worker) probeRow(t *table, packed []byte, hash uint64) {
+	r := &w.own
 	r.parse(packed)
-	i := t.find(r.key, hash)
+	i := t.find(r.key, hash, &w.found)
 	switch {
 	case t.spare != nil:
-		t.pairCopies(i, r)
+		w.pairCopies(t, i, r)
 		return
 	case t.slots[i] == 0:
 		t.slots[i] = tag(hash) | t.keepKey(r.key)
-		t.tally.lone(Added, r, 1)
+		w.tally.lone(Added, r, 1)
 	case t.slots[i]&inTarget == 0:
-		t.tally.pair(&t.found, r)
+		w.tally.pair(&w.found, r)
 	}
 	t.mark(i, r.copies, inTarget)
 }
 
-func (t *table) pairCopies(i int, r *row) {
+func (w *worker) pairCopies(t *table, i int, r *row) {
 	pairs := int64(0)
 	if t.slots[i] != 0 {
 		pairs = min(t.spare[i], r.copies)
 		t.spare[i] -= pairs
 	}
-	t.tally.lone(Added, r, r.copies-pairs)
+	w.tally.lone(Added, r, r.copies-pairs)
 }
 
 // keepKey stores a key whose row is about to be freed, and returns its address.
 func (t *table) keepKey(key []byte) uint64 {
 	size := len(key) + longHeader
-	if t.added < 0 || len(t.blocks[t.added])+size > t.storage.blockBytes {
+	if t.added < 0 || len(t.blocks[t.added])+size > t.owner.storage.blockBytes {
 		t.added = len(t.blocks)
-		t.blocks = append(t.blocks, t.Pool.Allocate(max(size, t.storage.blockBytes))[:0])
+		t.blocks = append(t.blocks, t.pool.Allocate(max(size, t.owner.storage.blockBytes))[:0])
 	}
 	block := &t.blocks[t.added]
 	address := uint64(t.added)<<offsetBits | uint64(len(*block))
@@ -241,23 +278,23 @@ func (t *table) keepKey(key []byte) uint64 {
 }
 
 // sweep tallies the rows that no target row claimed, and the keys that repeat.
-func (t *table) sweep() {
+func (w *worker) sweep(t *table) {
 	const repeats = (inSource | inTarget) << repeatShift
 	for i, slot := range t.slots {
 		// Free slots, paired keys and added ones all pass this one test, which is well predicted.
 		if (slot&^(slot>>1))&inSource|slot&repeats == 0 {
 			continue
 		}
-		t.found.parse(t.at(slot))
+		w.found.parse(t.at(slot))
 		switch {
 		case t.spare != nil:
-			t.tally.lone(Removed, &t.found, t.spare[i])
+			w.tally.lone(Removed, &w.found, t.spare[i])
 		case slot&repeats == 0:
-			t.tally.lone(Removed, &t.found, 1)
+			w.tally.lone(Removed, &w.found, 1)
 		default:
 			for _, side := range stream.Sides() {
 				if slot&(inSource<<repeatShift<<side) != 0 {
-					t.tally.repeated[side].add(1, t.found.key)
+					w.tally.repeated[side].add(1, w.found.key)
 				}
 			}
 		}

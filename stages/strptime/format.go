@@ -70,8 +70,9 @@ type Format struct {
 	// SkipsZone says that a zone name in the text is passed over.
 	SkipsZone bool
 
-	items []item
-	has   [fields]bool
+	items  []item
+	padded *stencil
+	has    [fields]bool
 }
 
 // Compile reads a format.
@@ -90,7 +91,7 @@ func Compile(source string) (*Format, error) {
 	case f.has[weekday] && !f.has[day] && !f.has[dayOfYear]:
 		return nil, errors.New("the name of a weekday needs a day such as %d beside it")
 	}
-	f.Zoned = f.has[offset]
+	f.Zoned, f.padded = f.has[offset], padded(f.items)
 	return f, nil
 }
 

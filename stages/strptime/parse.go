@@ -11,6 +11,16 @@ import (
 // fits the format. A part of the date that the format lacks is that of 1900-01-01.
 func (f *Format) Parse(text []byte) (micros int64, ok bool) {
 	parts := [fields]int{year: 1900, month: 1, day: 1}
+	if f.padded == nil || !f.padded.read(text, &parts) {
+		return f.parseItems(text)
+	}
+	seconds, ok := f.seconds(&parts)
+	return seconds * 1e6, ok
+}
+
+// parseItems is the general way, and the twin of a stencil.
+func (f *Format) parseItems(text []byte) (micros int64, ok bool) {
+	parts := [fields]int{year: 1900, month: 1, day: 1}
 	for i := range f.items {
 		it := &f.items[i]
 		switch it.action {

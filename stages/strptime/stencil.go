@@ -1,0 +1,60 @@
+package strptime
+
+// stencil reads the usual text of a format made only of numbers and literals: every
+// number with all its digits, and one blank for each space.
+type stencil struct {
+	size     int
+	literals []placedByte
+	numbers  []placedNumber
+}
+
+type placedByte struct {
+	at   int
+	char byte
+}
+
+type placedNumber struct {
+	at, digits, least, most int
+	field                   field
+}
+
+// padded returns the stencil of some items, or nil if they have none.
+func padded(items []item) *stencil {
+	s := &stencil{}
+	for i, it := range items {
+		switch {
+		case it.action == number && !it.repeats:
+			s.numbers = append(s.numbers, placedNumber{s.size, it.digits, it.least, it.most, it.field})
+			s.size += it.digits
+			continue
+		case it.action == spaces && i+1 < len(items) && items[i+1].action == number:
+			it.char = ' '
+		case it.action != literal:
+			return nil
+		}
+		s.literals, s.size = append(s.literals, placedByte{s.size, it.char}), s.size+1
+	}
+	return s
+}
+
+// read reports false for any other text, which may still fit the format.
+func (s *stencil) read(text []byte, parts *[fields]int) bool {
+	if len(text) != s.size {
+		return false
+	}
+	for _, l := range s.literals {
+		if text[l.at] != l.char {
+			return false
+		}
+	}
+	for i := range s.numbers {
+		p, n, highest := &s.numbers[i], 0, byte(0)
+		for _, c := range text[p.at : p.at+p.digits] {
+			n, highest = n*10+int(c-'0'), max(highest, c-'0')
+		}
+		if parts[p.field] = n; highest > 9 || n < p.least || n > p.most {
+			return false
+		}
+	}
+	return true
+}
