@@ -90,6 +90,9 @@ func TestPermutationVisitsEveryRowOnce(t *testing.T) {
 func TestEveryFormatHoldsTheSameTable(t *testing.T) {
 	for _, format := range Formats() {
 		for _, rows := range []int64{0, 6000} {
+			if rows == 0 && (format == "json" || format == "ndjson") {
+				continue // Only records name their columns.
+			}
 			d := Orders(rows)
 			d.ExtraColumns = 3
 			r, err := rowdiff.Run(t.Context(), &rowdiff.Config{

@@ -1,0 +1,139 @@
+package avro
+
+import (
+	"encoding/binary"
+	"encoding/hex"
+	"errors"
+	"math/big"
+	"strconv"
+	"strings"
+
+	"github.com/rowdiff/rowdiff/stream/value"
+)
+
+// meaning is what must be done to stored bytes to make them a cell.
+type meaning uint8
+
+const (
+	asStored meaning = iota
+	utf8Text
+	decimal
+	// longDecimal has more digits than a Decimal holds, and bigDecimal a scale in each value.
+	longDecimal
+	bigDecimal
+	uuid
+	duration
+)
+
+const (
+	mostPrecision = 76
+	// mostDigits bounds the digits and the scale of a decimal that is read as a Number.
+	mostDigits = 9999
+)
+
+var errDecimal = errors.New("holds a decimal that does not fit its type")
+
+// annotate applies a logical type. As the specification asks, one that is unknown or
+// does not suit its storage leaves the stored type.
+func (n *node) annotate(d definition) *node {
+	logical := d.text("logicalType")
+	stem, unitName, _ := strings.Cut(strings.TrimPrefix(logical, "local-"), "-")
+	unit := map[string]value.Unit{"millis": value.Milli, "micros": value.Micro, "nanos": value.Nano}[unitName]
+	switch raw := n.typ.Kind == value.Binary; {
+	case logical == "date" && n.wire == varint32:
+		n.typ = value.Type{Kind: value.Date}
+	case logical == "time-millis" && n.wire == varint32, logical == "time-micros" && n.wire == varint64:
+		n.typ = value.Type{Kind: value.Time, Unit: unit}
+	case stem == "timestamp" && unit != value.Second && n.wire == varint64:
+		if n.typ = (value.Type{Kind: value.Timestamp, Unit: unit}); strings.HasPrefix(logical, stem) {
+			n.typ.Zone = "UTC"
+		}
+	case logical == "uuid" && n.size == 16:
+		n.typ, n.meaning = value.Type{Kind: value.Text}, uuid
+	case logical == "duration" && n.size == 12:
+		n.typ, n.meaning = value.Type{Kind: value.Text}, duration
+	case logical == "big-decimal" && raw && n.wire == sized:
+		n.typ, n.meaning = value.Type{Kind: value.Number}, bigDecimal
+	case logical == "decimal" && raw:
+		precision, scale := d.number("precision"), 0
+		if d["scale"] != nil {
+			scale = d.number("scale")
+		}
+		switch {
+		case precision < 1 || scale < 0 || scale > min(precision, mostDigits):
+		case precision > mostPrecision:
+			n.typ, n.meaning, n.scale = value.Type{Kind: value.Number, Whole: scale == 0}, longDecimal, scale
+		default:
+			n.typ, n.meaning = value.Type{Kind: value.Decimal, Precision: precision, Scale: scale}, decimal
+		}
+	}
+	return n
+}
+
+// interpret turns the bytes of a string, bytes or fixed into a cell.
+func (d *decoder) interpret(n *node, raw []byte) []byte {
+	out := d.scratch[:0]
+	switch {
+	case d.err != nil || n.meaning == asStored:
+		return raw
+	case n.meaning == utf8Text:
+		return d.text(raw)
+	case n.meaning == decimal:
+		return d.unscaled(raw, n.typ.Width())
+	case n.meaning == longDecimal:
+		return d.digits(raw, int64(n.scale))
+	case n.meaning == bigDecimal:
+		inner := decoder{data: raw}
+		unscaled, scale := inner.take(inner.long()), inner.long()
+		if inner.err != nil || len(inner.data) > 0 {
+			d.fail(errDecimal)
+		}
+		return d.digits(unscaled, scale)
+	case n.meaning == uuid:
+		for _, group := range [...][]byte{raw[:4], raw[4:6], raw[6:8], raw[8:10], raw[10:]} {
+			out = append(hex.AppendEncode(out, group), '-')
+		}
+		return out[:len(out)-1]
+	}
+	// Months have no fixed length, so a duration is text, spelled as an Arrow interval is.
+	part := func(i int) int64 { return int64(binary.LittleEndian.Uint32(raw[4*i:])) }
+	out = append(strconv.AppendInt(append(out, 'P'), part(0), 10), 'M')
+	out = append(strconv.AppendInt(out, part(1), 10), "DT"...)
+	return append(value.AppendPlain(out, value.Exact{Coef: part(2) * 1e6, Exp: -9}, 0), 'S')
+}
+
+// unscaled turns a big-endian integer of any length into a little-endian one of a width.
+func (d *decoder) unscaled(raw []byte, width int) []byte {
+	var sign byte
+	if len(raw) > 0 {
+		sign = byte(int8(raw[0]) >> 7)
+	}
+	for len(raw) > width && raw[0] == sign && (raw[1]^sign) < 0x80 {
+		raw = raw[1:]
+	}
+	if len(raw) > width {
+		d.fail(errDecimal)
+	}
+	cell := d.scratch[:width]
+	for i := range cell {
+		if cell[i] = sign; i < len(raw) {
+			cell[i] = raw[len(raw)-1-i]
+		}
+	}
+	return cell
+}
+
+// digits spells a big-endian integer, divided by a power of ten.
+func (d *decoder) digits(raw []byte, scale int64) []byte {
+	if len(raw) > mostDigits/2 || scale < -mostDigits || scale > mostDigits {
+		d.fail(errDecimal)
+		return nil
+	}
+	unscaled := new(big.Int).SetBytes(raw)
+	if len(raw) > 0 && raw[0] >= 0x80 {
+		unscaled.Sub(unscaled, new(big.Int).Lsh(big.NewInt(1), uint(8*len(raw))))
+	}
+	v := value.OfUnscaled(unscaled, int(scale))
+	exact, _ := v.Exact()
+	return value.AppendPlain(d.scratch[:0], exact, int(max(0, scale)))
+}

@@ -1,0 +1,79 @@
+package json
+
+import (
+	"io"
+
+	"github.com/rowdiff/rowdiff/connectors"
+	"github.com/rowdiff/rowdiff/stream"
+	"github.com/rowdiff/rowdiff/stream/value"
+)
+
+type writer struct {
+	w     io.Writer
+	array bool
+	// leads holds the text before each value: its key, and a comma for all but the first.
+	leads   [][]byte
+	pending []byte
+	begun   bool
+}
+
+// NewArrayWriter writes one array, with a record on each line. It is a connectors.NewWriter.
+func NewArrayWriter(w io.Writer, fields []value.Field) (connectors.Writer, error) {
+	return newWriter(w, fields, true), nil
+}
+
+// NewLinesWriter writes NDJSON. It is a connectors.NewWriter.
+func NewLinesWriter(w io.Writer, fields []value.Field) (connectors.Writer, error) {
+	return newWriter(w, fields, false), nil
+}
+
+func newWriter(w io.Writer, fields []value.Field, array bool) *writer {
+	out := &writer{w: w, array: array}
+	for i := range fields {
+		var lead []byte
+		if i > 0 {
+			lead = []byte{','}
+		}
+		out.leads = append(out.leads, append(value.AppendJSONString(lead, []byte(fields[i].Name)), ':'))
+	}
+	if array {
+		out.pending = []byte{'['}
+	}
+	return out
+}
+
+func (w *writer) Write(row []value.Value) error {
+	out := w.pending
+	if w.array {
+		if w.begun {
+			out = append(out, ',')
+		}
+		out = append(out, '\n')
+	}
+	out = append(out, '{')
+	for i := range row {
+		out = value.AppendJSON(append(out, w.leads[i]...), &row[i])
+	}
+	if out = append(out, '}'); !w.array {
+		out = append(out, '\n')
+	}
+	if w.pending, w.begun = out, true; len(out) < 64<<10 {
+		return nil
+	}
+	return w.Flush()
+}
+
+func (w *writer) Flush() (err error) {
+	if len(w.pending) > 0 {
+		_, err = w.w.Write(w.pending)
+	}
+	w.pending = stream.Keep(w.pending)
+	return err
+}
+
+func (w *writer) Close() error {
+	if w.array {
+		w.pending = append(w.pending, "\n]\n"...)
+	}
+	return w.Flush()
+}
