@@ -30,23 +30,18 @@ type layout struct {
 
 // record is one row from the start of a file.
 type record struct {
-	cells [][]byte // without their quotes
+	cells untyped.Row // without their quotes
 	end   int
 }
 
-// filled counts the cells that hold something, and those up to the last such.
-func (r record) filled() (count, extent int) {
-	for i, cell := range r.cells {
-		if len(bytes.TrimSpace(cell)) > 0 {
-			count, extent = count+1, i+1
-		}
-	}
-	return count, extent
-}
+func (r record) blank() bool { return r.cells.Blank() }
 
-func (r record) blank() bool {
-	count, _ := r.filled()
-	return count == 0
+func cellsOf(records []record) []untyped.Row {
+	rows := make([]untyped.Row, len(records))
+	for i, r := range records {
+		rows[i] = r.cells
+	}
+	return rows
 }
 
 // detect reads enough of the file to find its layout.
@@ -130,11 +125,11 @@ func (t *table) findLayout(head []byte, ended bool) (found bool, err error) {
 // rowsAboveHeader counts the titles and blank rows that come before the table.
 func (t *table) rowsAboveHeader(records []record) (titles int) {
 	headed := t.options.Headed()
-	if width, _ := usualWidth(records); !headed && width == 1 {
+	if !headed && untyped.UsualWidth(cellsOf(records)) == 1 {
 		return 0 // An empty line in a single column is a NULL.
 	}
 	if t.options.SkipRows == nil && headed {
-		titles = countTitles(records)
+		titles = untyped.CountTitles(cellsOf(records))
 	}
 	for titles < len(records) && records[titles].blank() && (headed || len(records[titles].cells) == 1) {
 		titles++
@@ -253,25 +248,12 @@ func (d *dialect) records(text []byte, ended bool, above, most int) (records []r
 	return records
 }
 
-// usualWidth returns the number of fields that most rows have, and how many do.
-func usualWidth(records []record) (width, agreeing int) {
-	counts := map[int]int{}
-	for _, r := range records {
-		if n := len(r.cells); !r.blank() {
-			if counts[n]++; counts[n] > agreeing || counts[n] == agreeing && n > width {
-				width, agreeing = n, counts[n]
-			}
-		}
-	}
-	return width, agreeing
-}
-
 // chooseSeparator picks the one that cuts the header, and most rows, into the same several fields.
 func (d dialect) chooseSeparator(head []byte, ended bool, above int) byte {
 	best, bestScore := byte(','), [2]int{}
 	for _, d.separator = range []byte(separators) {
 		records := d.records(head, ended, above, 100)
-		records = slices.DeleteFunc(records[countTitles(records):], record.blank)
+		records = slices.DeleteFunc(records[untyped.CountTitles(cellsOf(records)):], record.blank)
 		if len(records) == 0 || len(records[0].cells) < 2 {
 			continue
 		}
@@ -288,46 +270,6 @@ func (d dialect) chooseSeparator(head []byte, ended bool, above int) byte {
 	return best
 }
 
-// countTitles returns how many rows lie above the header: rows that are mostly empty,
-// over one that is full and reads like names.
-func countTitles(records []record) int {
-	const mostTitles = 30
-	usual, _ := usualWidth(records)
-	width := 0
-	for _, r := range records {
-		if _, extent := r.filled(); len(r.cells) == usual {
-			width = max(width, extent)
-		}
-	}
-	apart := true // whether the rows so far are sure to be no part of the table
-	for i, r := range records[:min(len(records), mostTitles)] {
-		count, extent := r.filled()
-		switch {
-		case count == 0:
-			apart = true
-		case count == 1 && extent == 1 && width > 1:
-		case 2*count <= width || count < width && len(r.cells) < usual:
-			apart = false
-		case apart && len(r.cells) == usual && readsLikeNames(r):
-			return i
-		default:
-			return 0
-		}
-	}
-	return 0
-}
-
-func readsLikeNames(r record) bool {
-	seen := map[string]bool{}
-	for _, cell := range r.cells {
-		if len(cell) > 0 && (seen[string(cell)] || value.Classify(cell) != value.SawText || commaNumber.Match(cell)) {
-			return false
-		}
-		seen[string(cell)] = true
-	}
-	return true
-}
-
 func (t *table) nameColumns(header record, rows []record) error {
 	if err := connectors.CheckColumns(t.info.Name, len(header.cells)); err != nil {
 		return err
@@ -335,9 +277,9 @@ func (t *table) nameColumns(header record, rows []record) error {
 	t.headerWidth = len(header.cells)
 	used := len(header.cells)
 	if t.options.Headed() {
-		_, used = header.filled()
+		_, used = header.cells.Filled()
 		for _, r := range rows {
-			_, extent := r.filled()
+			_, extent := r.cells.Filled()
 			used = max(used, min(extent, t.headerWidth))
 		}
 	}
