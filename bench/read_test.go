@@ -14,6 +14,9 @@ func BenchmarkRead(b *testing.B) { benchmark(b, readScenarios()) }
 func readScenarios() (scenarios []scenario) {
 	for _, format := range Formats() {
 		scenarios = append(scenarios, scenario{name: format, prepare: func(tb testing.TB, rows int64) workload {
+			if format == "xlsx" { // A sheet is smaller than other tables, and its XML is four times their bytes.
+				rows /= 4
+			}
 			return reading(tb, Table{Orders(rows), stream.Source, Sorted, format})
 		}})
 	}

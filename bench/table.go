@@ -25,6 +25,10 @@ func encoders() map[string]func(io.Writer, []column) encoder {
 		"csv":     newCSV,
 		"parquet": newParquet,
 		"arrow":   newArrow,
+		"json":    newJSON,
+		"ndjson":  newNDJSON,
+		"avro":    newAvro,
+		"xlsx":    newXLSX,
 	}
 }
 

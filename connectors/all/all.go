@@ -5,8 +5,11 @@ import (
 	"strings"
 
 	"github.com/rowdiff/rowdiff/connectors/arrowipc"
+	"github.com/rowdiff/rowdiff/connectors/avro"
 	"github.com/rowdiff/rowdiff/connectors/csv"
+	"github.com/rowdiff/rowdiff/connectors/excel"
 	"github.com/rowdiff/rowdiff/connectors/file"
+	"github.com/rowdiff/rowdiff/connectors/json"
 	"github.com/rowdiff/rowdiff/connectors/parquet"
 )
 
@@ -18,5 +21,10 @@ func Formats() []file.Format {
 			decimal_comma try_parse_dates truncate_ragged_lines infer_schema infer_schema_length schema_overrides`)},
 		{Name: "parquet", Suffixes: []string{".parquet", ".pq"}, Magic: []string{"PAR1", "PARE"}, Open: parquet.Open},
 		{Name: "arrow", Suffixes: []string{".arrow", ".ipc", ".feather"}, Magic: []string{"ARROW1", "FEA1", "\xFF\xFF\xFF\xFF"}, Open: arrowipc.Open},
+		{Name: "json", Suffixes: []string{".json"}, Sniff: json.Sniff, Open: json.OpenArray, Options: strings.Fields(`encoding infer_schema infer_schema_length schema_overrides`)},
+		{Name: "ndjson", Suffixes: []string{".ndjson", ".jsonl"}, Open: json.OpenLines, Options: strings.Fields(`encoding infer_schema infer_schema_length schema_overrides`)},
+		{Name: "avro", Suffixes: []string{".avro"}, Magic: []string{avro.Magic}, Open: avro.Open},
+		{Name: "excel", Suffixes: []string{".xlsx", ".xls", ".xlsm"}, Magic: []string{excel.ZipMagic, excel.OLEMagic}, Open: excel.Open, Options: strings.Fields(`
+			sheet_name sheet_id table_name has_header infer_schema infer_schema_length schema_overrides`)},
 	}
 }
