@@ -83,6 +83,7 @@ func (c *checker) settings(config *Config) *plan.Settings {
 		c.fail("threshold", fmt.Sprintf("cannot be %v", config.Threshold), "give a ratio from 0 to 1, such as 0.05 for 5%")
 	}
 	c.atLeast("report_top_columns_limit", config.ReportTopColumnsLimit, 0)
+	c.oneOf("output_format", config.OutputFormat, names(all.Files())...)
 	s := &plan.Settings{
 		PairBy:     plan.Pairing(c.oneOf("pair_by", config.PairBy, string(plan.ByKey), string(plan.ByPosition), string(plan.ByContent))),
 		SchemaMode: c.oneOf("schema_mode", config.SchemaMode, "intersection", "exact", "allow_additions", "allow_removals"),

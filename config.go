@@ -37,6 +37,9 @@ type Config struct {
 	Rules []Rule `yaml:"rules"`
 	// ReportTopColumnsLimit is how many drifting columns the summary lists, 5 if nil.
 	ReportTopColumnsLimit *int `yaml:"report_top_columns_limit"`
+	// OutputPath is a folder to write the differing rows to, in OutputFormat: parquet, csv, json, ndjson or arrow.
+	OutputPath   string `yaml:"output_path"`
+	OutputFormat string `yaml:"output_format"`
 
 	places places
 }

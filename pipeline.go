@@ -27,6 +27,9 @@ type pipeline struct {
 	meters  stream.Meters
 	stages  []*stages.Stage
 	spilled int64
+	outputs
+	// newReader, if set, makes what reads the pairs in place of comparing them.
+	newReader func() join.PairReader
 }
 
 // run wires the goroutines and waits for them. The first to fail ends them all.
@@ -53,7 +56,8 @@ func (p *pipeline) run(ctx context.Context) (tally *join.Tally, err error) {
 	group.Go(func() (err error) {
 		tally, err = join.Run(ctx, &join.Options{
 			Plan: p.plan, Pool: p.env.Pool, Budget: p.env.Budget, Store: store, Meters: &p.meters, Threads: p.env.Threads,
-			Examples: p.options.Examples, ForceSpill: p.options.forceSpill, Joined: p.progress.joined,
+			Examples: p.options.Examples, ForceSpill: p.options.forceSpill, Progress: p.progress.advance,
+			NewReader: p.newReader, Accept: p.accept(), Watchers: p.watchers, Sorted: p.sorted(),
 			InTurn:    p.local(stream.Source) && p.local(stream.Target),
 			OneWriter: p.config.Source.Records != nil && p.config.Target.Records != nil,
 		}, ends)

@@ -66,8 +66,8 @@ func (p *progress) read(side stream.Side, fraction float64) {
 	p.fractions[side] = max(p.fractions[side], min(fraction, 1))
 }
 
-func (p *progress) joined(fraction float64) {
+func (p *progress) advance(phase string, fraction float64) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.phase, p.fractions = "joining", [2]float64{fraction, fraction}
+	p.phase, p.fractions = phase, [2]float64{fraction, fraction}
 }

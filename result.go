@@ -48,10 +48,28 @@ type Result struct {
 	Warnings []string `json:"warnings"`
 	Stats    Stats    `json:"stats"`
 
+	// SourceName and TargetName say what was read. They hold no secret.
+	SourceName string `json:"-"`
+	TargetName string `json:"-"`
+	// Threshold is the configuration's.
+	Threshold float64 `json:"-"`
+	// Columns are the keys and then the columns that were compared.
+	Columns []Column `json:"-"`
 	// PrimaryKeys are the columns that rows were paired by, if any.
 	PrimaryKeys []string `json:"-"`
 	// Examples are as many of the differences with the lowest keys as Options asked for.
 	Examples []Difference `json:"-"`
+}
+
+// Column is how one pair of columns was compared.
+type Column struct {
+	// Name is the target's, and SourceName the one stored in the source.
+	Name, SourceName string
+	Key              bool
+	// SourceType and TargetType are the types after the rules.
+	SourceType, TargetType string
+	// Applied describes each thing that a rule or a default did to the column, as in "cast_to: Float64".
+	Applied []string
 }
 
 // TypeDifference is the two types of one column.
@@ -82,6 +100,8 @@ type Difference struct {
 	Change string
 	// Key holds the key columns. Without a key it holds the row number or, by content, the whole row.
 	Key []NamedValue
+	// Values holds the other columns of an added or removed row.
+	Values []NamedValue
 	// Cells are the columns in which a changed row does not match.
 	Cells []CellDifference
 }
@@ -95,11 +115,12 @@ type CellDifference struct{ Column, Source, Target string }
 func (s *session) result(p *pipeline, tally *join.Tally) *Result {
 	r := &Result{
 		TotalRowsSource: tally.Rows[stream.Source], TotalRowsTarget: tally.Rows[stream.Target],
-		AddedCount: tally.Added, RemovedCount: tally.Removed, ChangedCount: tally.Changed,
+		AcceptedCount: tally.Accepted, AddedCount: tally.Added, RemovedCount: tally.Removed, ChangedCount: tally.Changed,
 		TotalMismatches: tally.Added + tally.Removed + tally.Changed, VolumeShift: tally.Rows[stream.Target] - tally.Rows[stream.Source],
 		ColumnsOnlyInSource: append([]string{}, p.plan.Only[stream.Source]...),
 		ColumnsOnlyInTarget: append([]string{}, p.plan.Only[stream.Target]...),
-		ColumnMismatches:    map[string]int64{}, TypeDifferences: s.typeDifferences(p.plan), UnparsedValues: map[string]int64{},
+		ColumnMismatches:    map[string]int64{}, TypeDifferences: map[string]TypeDifference{}, UnparsedValues: map[string]int64{},
+		SourceName: s.tables[stream.Source].Info().Name, TargetName: s.tables[stream.Target].Info().Name, Threshold: s.config.Threshold,
 		PrimaryKeys: p.plan.KeyNames(), Examples: examples(p.plan, tally), Stats: p.stats(),
 	}
 	r.MismatchRatio = float64(r.TotalMismatches) / float64(max(r.TotalRowsSource, 1))
@@ -113,23 +134,25 @@ func (s *session) result(p *pipeline, tally *join.Tally) *Result {
 	for _, stage := range p.stages {
 		stage.AddUnparsed(r.UnparsedValues)
 	}
+	s.describeColumns(p.plan, r)
 	r.Warnings = s.warnings(p.plan, r)
 	r.ReportSummary = s.summary(p.plan, r)
 	return r
 }
 
-// typeDifferences uses all that has been read by now: a fraction late in a file makes its column Float64.
-func (s *session) typeDifferences(p *plan.Plan) map[string]TypeDifference {
+// describeColumns uses all that has been read by now: a fraction late in a file makes its column Float64.
+func (s *session) describeColumns(p *plan.Plan, r *Result) {
 	if final, err := plan.Resolve(s.settings, s.schemas()); err == nil && !s.settings.StrictTypes {
 		p = final
 	}
-	differences := map[string]TypeDifference{}
 	for i := range p.Columns {
-		if c := &p.Columns[i]; c.TypesDiffer {
-			differences[c.Name] = TypeDifference{c.Sides[stream.Source].Type.String(), c.Sides[stream.Target].Type.String()}
+		c := &p.Columns[i]
+		types := TypeDifference{c.Sides[stream.Source].Type.String(), c.Sides[stream.Target].Type.String()}
+		if c.TypesDiffer {
+			r.TypeDifferences[c.Name] = types
 		}
+		r.Columns = append(r.Columns, Column{c.Name, c.Sides[stream.Source].Stored, i < p.Keys, types.Source, types.Target, c.Applied()})
 	}
-	return differences
 }
 
 func (s *session) warnings(p *plan.Plan, r *Result) []string {
@@ -159,6 +182,9 @@ func examples(p *plan.Plan, tally *join.Tally) (examples []Difference) {
 				name = p.Columns[i].Name
 			}
 			d.Key = append(d.Key, NamedValue{name, shown})
+		}
+		for i, shown := range e.Values {
+			d.Values = append(d.Values, NamedValue{p.Columns[p.Keys+i].Name, shown})
 		}
 		for _, cell := range e.Cells {
 			d.Cells = append(d.Cells, CellDifference{p.Columns[cell.Column].Name, cell.Values[stream.Source], cell.Values[stream.Target]})

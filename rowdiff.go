@@ -64,6 +64,16 @@ type Options struct {
 	// Examples is how many of the differences with the lowest keys to return with their values.
 	Examples int
 
+	// Baseline is a file of accepted drift, which is left out of the counts, the verdict and the outputs.
+	Baseline string
+	// SaveBaseline is a file to write all of this run's drift to, as a baseline. It does not change the verdict.
+	SaveBaseline string
+
+	// Emit, if set, is written a record for each differing row as it is found, in EmitFormat:
+	// ndjson (the default), csv or arrow. The records stand only if Run succeeds.
+	Emit       io.Writer
+	EmitFormat string
+
 	// Stdin is what the path "-" reads. The default is os.Stdin.
 	Stdin io.Reader
 	// Logger, if set, is told what the run does. It is never given a row's values.
@@ -80,7 +90,7 @@ type Options struct {
 
 // Progress is how far a run has come.
 type Progress struct {
-	// Phase is "opening", "typing", "reading" or "joining".
+	// Phase is "opening", "typing", "reading", "joining" or "writing".
 	Phase string
 	// Rows counts those read from both sides.
 	Rows int64
@@ -95,11 +105,16 @@ func Run(ctx context.Context, config *Config, options Options) (*Result, error) 
 	var result *Result
 	err := withSession(ctx, config, options, func(s *session) error {
 		return s.retrying(ctx, func(p *pipeline) error {
-			tally, err := p.run(ctx)
-			if err == nil {
-				result = s.result(p, tally)
+			defer p.discardOutputs()
+			if err := p.openOutputs(ctx); err != nil {
+				return err
 			}
-			return err
+			tally, err := p.run(ctx)
+			if err != nil {
+				return err
+			}
+			result = s.result(p, tally)
+			return p.publishOutputs(ctx)
 		})
 	})
 	if err != nil {

@@ -48,8 +48,13 @@ func withSession(ctx context.Context, config *Config, options Options, use func(
 	if err := s.bothSides(ctx, s.open(&file.Pipes{Stdin: cmp.Or[io.Reader](options.Stdin, os.Stdin)})); err != nil {
 		return err
 	}
+	for _, side := range stream.Sides() {
+		if info := s.tables[side].Info(); len(info.Fields) == 0 && !info.Partial {
+			s.tables[side] = connectors.Blank(s.tables[side], s.tables[side.Other()])
+		}
+	}
 	// A run that cannot start again must know a file's types for sure before it begins.
-	if s.tables[stream.Source].Info().Once || s.tables[stream.Target].Info().Once {
+	if options.Emit != nil || s.tables[stream.Source].Info().Once || s.tables[stream.Target].Info().Once {
 		if err := s.survey(ctx); err != nil {
 			return err
 		}
@@ -66,6 +71,7 @@ func newSession(config *Config, options Options) (*session, error) {
 	c := &checker{places: config.places}
 	s := &session{config: config, options: options, settings: c.settings(config)}
 	s.settings.Ignore = options.Ignore
+	c.oneOf("the format to emit", options.EmitFormat, names(all.Streams())...)
 	if c.required(config, options.GuessKey); len(c.problems) > 0 {
 		return nil, c.problems[0]
 	}
@@ -115,7 +121,7 @@ func (s *session) open(pipes *file.Pipes) func(context.Context, stream.Side) err
 		} else {
 			table, err = file.Open(ctx, &file.Spec{
 				Place: s.config.places.of(side.String() + ".options"), Path: source.Path, Format: source.Format,
-				Options: &source.Options, Formats: all.Formats(), Pipes: pipes,
+				Options: &source.Options, Formats: all.Formats(), Stores: all.Stores(), Pipes: pipes,
 			}, s.env)
 		}
 		if err == nil {
@@ -157,7 +163,7 @@ func (s *session) survey(ctx context.Context) error {
 func (s *session) schemas() (schemas [2]plan.Schema) {
 	for side, table := range s.tables {
 		info := table.Info()
-		schemas[side] = plan.Schema{Name: info.Name, Format: info.Format, Fields: info.Fields, Fixed: info.Once && info.Partial}
+		schemas[side] = plan.Schema{Name: info.Name, Format: info.Format, Notes: info.Notes, Fields: info.Fields, Fixed: info.Once && info.Partial}
 	}
 	return schemas
 }
@@ -175,7 +181,9 @@ func (s *session) retrying(ctx context.Context, run func(*pipeline) error) error
 	canLearn, err := s.canLearn(), attempt()
 	var late *connectors.LateValue
 	var refusal *plan.TypeError
-	if !canLearn || !errors.As(err, &late) && !errors.As(err, &refusal) {
+	var misfit *ConfigError
+	mayGrow := s.tables[stream.Source].Info().MayGrow || s.tables[stream.Target].Info().MayGrow
+	if doubtful := errors.As(err, &late) || errors.As(err, &refusal) || mayGrow && errors.As(err, &misfit); !doubtful || !canLearn {
 		return err
 	}
 	s.env.Log.Info("the first rows did not settle the column types; scanning for them")

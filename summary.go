@@ -21,6 +21,9 @@ func (s *session) summary(p *plan.Plan, r *Result) string {
 		sides = append(sides, []string{stream.Side(side).String(), fmt.Sprintf("%s (%s)", stream.Plain(info.Name), strings.Join(about, ", "))})
 	}
 	sides = append(sides, []string{"paired", s.pairing(p)})
+	if path := s.options.Baseline; path != "" {
+		sides = append(sides, []string{"baseline", fmt.Sprintf("%s (%s accepted)", stream.Plain(path), stream.Count(r.AcceptedCount, "differing row"))})
+	}
 	sections := []string{s.verdict(r) + "\n", stream.Tabulate(sides)}
 
 	if !r.IsPerfectMatch {
@@ -64,6 +67,8 @@ func (s *session) verdict(r *Result) string {
 	}
 	threshold := strconv.FormatFloat(s.config.Threshold*100, 'g', 10, 64) + "%"
 	switch {
+	case r.IsPerfectMatch && r.AcceptedCount > 0:
+		return fmt.Sprintf("MATCH: no differences in %s beyond those accepted", stream.Count(r.TotalRowsSource, "row"))
 	case r.IsPerfectMatch:
 		return fmt.Sprintf("MATCH: no differences in %s", stream.Count(r.TotalRowsSource, "row"))
 	case r.IsMatch:

@@ -56,6 +56,8 @@ type Info struct {
 	Fields []value.Field
 	// Partial says that the evidence in Fields comes from the first rows only.
 	Partial bool
+	// MayGrow says that the rows not yet seen may have more columns, as in JSON.
+	MayGrow bool
 	// Once says that the table can be read through only once, like a pipe.
 	Once bool
 	// Notes tell what was detected or skipped, and Warnings what may be wrong.

@@ -21,7 +21,9 @@
 package join
 
 import (
+	"cmp"
 	"context"
+	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -42,14 +44,24 @@ type Options struct {
 	Threads int
 	// Examples is how many of the differences with the lowest keys to keep.
 	Examples int
+	// NewReader, if set, makes a reader for each worker, which then takes the place of comparing.
+	NewReader func() PairReader
+	// Accept, if set, is shown each differing row first, from any worker. It may clear the
+	// row's mismatches, and reports whether the whole row is to be left out.
+	Accept func(*Row) bool
+	// Watchers are shown each differing row as it is found.
+	Watchers []Watcher
+	// Sorted, if set, is shown them all, accepted or not, once the join has succeeded: the added, then the
+	// removed, then the changed, each in key order.
+	Sorted func(*Row) error
 	// OneWriter says that whatever feeds one side may be waiting for the other to be read.
 	OneWriter bool
 	// InTurn says that the sides are as quick to read one after the other, as local files are.
 	InTurn bool
 	// ForceSpill, for tests, makes blocks tiny, spills them all and splits every partition.
 	ForceSpill bool
-	// Joined, if set, is told the share of the partitions that have been joined.
-	Joined func(fraction float64)
+	// Progress, if set, is told the share that is done of "joining" and of "writing".
+	Progress func(phase string, fraction float64)
 }
 
 // join is the state that a run's goroutines share.
@@ -65,6 +77,7 @@ type join struct {
 	paired   *shelf
 	resident *resident
 	workers  []*worker
+	watching sync.Mutex
 	meters   struct{ compare, partition, join *stream.Meter }
 }
 
@@ -75,12 +88,15 @@ func Run(ctx context.Context, o *Options, in [2]chan *stream.Batch) (*Tally, err
 	j.log, j.paired = j.storage.newShelf(1), j.storage.newShelf(partitions)
 	defer func() {
 		j.resident.free()
+		for _, w := range j.workers {
+			w.tally.sorter.free()
+		}
 		for _, s := range j.shelves() {
 			s.free()
 		}
 	}()
 	for range o.Threads {
-		j.workers = append(j.workers, newWorker(j))
+		j.workers = append(j.workers, newWorker(ctx, j))
 	}
 
 	p, err := j.pair(ctx, in)
@@ -105,7 +121,18 @@ func Run(ctx context.Context, o *Options, in [2]chan *stream.Batch) (*Tally, err
 	for side := range total.Rows {
 		total.Rows[side] = p.cursors[side].position()
 	}
-	return total.finish()
+	if err := total.finish(); err != nil || j.Sorted == nil {
+		return total, err
+	}
+	meter := j.Meters.Add("write")
+	defer meter.Busy.Since(time.Now())
+	return total, j.replay(ctx, total, meter)
+}
+
+func (j *join) report(phase string, done, all int64) {
+	if j.Progress != nil {
+		j.Progress(phase, float64(done)/float64(all))
+	}
 }
 
 func (j *join) shelves() []*shelf { return []*shelf{j.sides[0], j.sides[1], j.log, j.paired} }
@@ -146,8 +173,8 @@ type worker struct {
 	scratch  []byte
 }
 
-func newWorker(j *join) *worker {
-	w := &worker{join: j, tally: newTally(j)}
+func newWorker(ctx context.Context, j *join) *worker {
+	w := &worker{join: j, tally: newTally(ctx, j)}
 	w.comparer = newComparer(j.Plan, w.tally)
 	for _, side := range stream.Sides() {
 		w.packers[side] = &packer{tuples: &j.layout.sides[side], pool: j.Pool}
@@ -175,7 +202,7 @@ func (w *worker) work(ctx context.Context, jobs <-chan *job) error {
 			w.scatter(side, next, meter)
 		}
 		meter.Busy.Lap(&clock)
-		err = w.storage.relieve(ctx, w.storage.high, w.shelves())
+		err = cmp.Or(w.tally.settle(), w.storage.relieve(ctx, w.storage.high, w.shelves()))
 		if next.Release(); err != nil {
 			return err
 		}
@@ -197,6 +224,10 @@ func (w *worker) compare(next *job, meter *stream.Meter) {
 	}
 	if w.Plan.PairBy == plan.ByKey {
 		w.logKeys(source, next.runs)
+	}
+	if w.tally.reader != nil {
+		w.tally.readRuns(next)
+		return
 	}
 	for _, pair := range w.comparer.compare(next) {
 		if !w.tally.wants(source.key(int(pair[stream.Source]))) {

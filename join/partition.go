@@ -2,6 +2,7 @@ package join
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"math/bits"
 	"sync/atomic"
@@ -46,7 +47,7 @@ type partitionJoin struct {
 
 func (j *join) joinPartitions(ctx context.Context) error {
 	shelves := j.partitioned()
-	p := &partitionJoin{join: j, meter: j.meters.join, size: j.storage.high / 4 * 3}
+	p := &partitionJoin{join: j, meter: j.meters.join, size: (j.storage.high - j.storage.sorting) / 4 * 3}
 	if err := j.partitionLog(ctx); err != nil {
 		return err
 	}
@@ -63,16 +64,14 @@ func (j *join) joinPartitions(ctx context.Context) error {
 	for _, s := range shelves {
 		s.sealAll()
 	}
-	if err := j.storage.relieve(ctx, j.storage.high-p.size, shelves[:]); err != nil {
+	if err := j.storage.relieve(ctx, j.storage.high-j.storage.sorting-p.size, shelves[:]); err != nil {
 		return err
 	}
 
 	var done atomic.Int64
 	return j.eachPartition(ctx, func(ctx context.Context, w *worker, i int) error {
 		err := p.process(ctx, w, partition{shelves, i}, 0)
-		if j.Joined != nil {
-			j.Joined(float64(done.Add(1)) / partitions)
-		}
+		j.report("joining", done.Add(1), partitions)
 		return err
 	})
 }
@@ -84,7 +83,7 @@ func (j *join) eachPartition(ctx context.Context, work func(context.Context, *wo
 	for _, w := range j.workers {
 		group.Go(func() error {
 			for i := next.Add(1) - 1; i < partitions; i = next.Add(1) - 1 {
-				if err := work(ctx, w, int(i)); err != nil {
+				if err := cmp.Or(work(ctx, w, int(i)), w.tally.settle()); err != nil {
 					return err
 				}
 			}

@@ -57,7 +57,7 @@ func (j *join) settleSource(ctx context.Context) error {
 
 // probeResident compares some packed target rows with the source's.
 func (w *worker) probeResident(block []byte) {
-	bytesDecide := len(w.layout.sides[stream.Source][apart].slots) == 0
+	bytesDecide := w.bytesDecide()
 	var tables [lookAhead]*table
 	var candidates [lookAhead]int
 	for at := 0; at < len(block); {

@@ -26,6 +26,8 @@ type storage struct {
 	high, runBytes int64
 	// leastRun keeps memory that cannot be spilled from causing a table for every block.
 	leastRun int64
+	// sorting is the memory that the differing rows may take while they are sorted.
+	sorting int64
 }
 
 func newStorage(o *Options) *storage {
@@ -38,8 +40,11 @@ func newStorage(o *Options) *storage {
 	for int64(2*partitions*s.blockBytes) > data/4 && s.blockBytes > 16<<10 {
 		s.blockBytes = (s.blockBytes+stream.Slack)/2 - stream.Slack
 	}
+	if o.Sorted != nil {
+		s.sorting = min(data/5, 1<<30)
+	}
 	if o.ForceSpill {
-		s.blockBytes, s.high, s.leastRun = 96, 0, 1
+		s.blockBytes, s.high, s.leastRun, s.sorting = 96, 0, 1, 4<<10
 	}
 	return s
 }

@@ -212,9 +212,13 @@ func (t *table) build(block []byte, flags uint64) {
 	}
 }
 
+// bytesDecide reports whether nothing more is to be done with two rows that are the same bytes.
+func (w *worker) bytesDecide() bool {
+	return len(w.layout.sides[stream.Source][apart].slots) == 0 && w.tally.reader == nil
+}
+
 func (w *worker) probe(t *table, block []byte) {
-	// With no cell to compare apart, two rows that are the same bytes match.
-	bytesDecide := len(w.layout.sides[stream.Source][apart].slots) == 0 && t.spare == nil
+	bytesDecide := w.bytesDecide() && t.spare == nil
 	var rows []sighted
 	var candidates [lookAhead]int
 	for at := 0; at < len(block); {

@@ -2,6 +2,7 @@ package join
 
 import (
 	"bytes"
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -16,20 +17,24 @@ type Change uint8
 
 // The changes. A removed row is in the source only, and an added one in the target only.
 const (
-	Removed Change = iota
-	Added
+	Added Change = iota
+	Removed
 	Changed
 )
 
-func (c Change) String() string { return [...]string{"removed", "added", "changed"}[c] }
+func (c Change) String() string { return [...]string{"added", "removed", "changed"}[c] }
 
-// side returns a side that has a row with this change.
-func (c Change) side() stream.Side { return stream.Side(c & 1) }
+// Side returns a side that has a row with this change.
+func (c Change) Side() stream.Side {
+	return [...]stream.Side{stream.Target, stream.Source, stream.Source}[c]
+}
 
 // Tally is the differences that were found. Each worker keeps one, and they are merged at the end.
 type Tally struct {
 	Rows                    [2]int64
 	Added, Removed, Changed int64
+	// Accepted counts the rows that Options.Accept has left out of the other counts.
+	Accepted int64
 	// Mismatches counts the changed rows by column of the plan.
 	Mismatches []int64
 	// Examples are the differences with the lowest keys, in order.
@@ -41,6 +46,15 @@ type Tally struct {
 	cells    [2][][]byte
 	// bound is a key that no example still to come can reach, once there are enough.
 	bound []byte
+
+	row    Row
+	sorter *sorter
+	reader PairReader
+	// ctx ends the sorter's writes, which are made from deep in the loops that compare.
+	ctx context.Context
+	// unsettled says that the watchers have had rows since they last paused.
+	unsettled bool
+	failure   error
 }
 
 // Example is one differing row, with its values written for a person.
@@ -48,6 +62,8 @@ type Example struct {
 	Change Change
 	// Key holds the key columns or the row number. By content it holds the whole row.
 	Key []string
+	// Values holds the other columns of an added or removed row.
+	Values []string
 	// Cells are the columns that do not match in a changed row.
 	Cells []Cell
 
@@ -73,9 +89,15 @@ func (r *repeats) add(keys int64, lowest []byte) {
 	r.keys += keys
 }
 
-func newTally(j *join) *Tally {
+func newTally(ctx context.Context, j *join) *Tally {
 	columns := j.Plan.Columns
-	t := &Tally{join: j, Mismatches: make([]int64, len(columns))}
+	t := &Tally{join: j, ctx: ctx, Mismatches: make([]int64, len(columns)), row: Row{Mismatch: make([]bool, len(columns))}}
+	if j.NewReader != nil {
+		t.reader = j.NewReader()
+	}
+	if j.Sorted != nil {
+		t.sorter = &sorter{storage: j.storage, limit: j.storage.sorting / int64(j.Threads)}
+	}
 	t.cells = [2][][]byte{make([][]byte, len(columns)), make([][]byte, len(columns))}
 	for i := range columns {
 		t.matchers = append(t.matchers, stages.NewMatcher(&columns[i]))
@@ -85,6 +107,12 @@ func newTally(j *join) *Tally {
 
 // pair compares two packed rows that have one key.
 func (t *Tally) pair(source, target *row) {
+	if t.reader != nil {
+		t.join.layout.unpack(stream.Source, source, t.cells[stream.Source])
+		t.join.layout.unpack(stream.Target, target, t.cells[stream.Target])
+		t.reader.Pair(source.key, &t.cells)
+		return
+	}
 	changed := false
 	for i := range source.tuples {
 		if len(source.tuples[i]) == 0 || i == like && bytes.Equal(source.tuples[like], target.tuples[like]) {
@@ -127,23 +155,61 @@ func (t *Tally) lone(change Change, r *row, copies int64) {
 
 // wants reports whether the values of a differing row are needed.
 func (t *Tally) wants(key []byte) bool {
+	return t.sorter != nil || t.opensAll() || t.wantsExample(key)
+}
+
+func (t *Tally) wantsExample(key []byte) bool {
 	return t.join.Examples > 0 && (t.bound == nil || bytes.Compare(key, t.bound) < 0)
 }
 
 // keep takes a differing row that wants has asked for. The side without a row is nil.
 func (t *Tally) keep(change Change, source, target *row) {
 	rows := [2]*row{source, target}
-	for side, r := range rows {
-		if r != nil {
-			t.join.layout.unpack(stream.Side(side), r, t.cells[side])
+	key := rows[change.Side()].key
+	t.sort(change, rows)
+	example := t.wantsExample(key)
+	if !example && !t.opensAll() {
+		return
+	}
+	r := t.open(change, rows)
+	if t.join.Accept != nil && t.accept(r) {
+		return
+	}
+	if t.tell(r); example {
+		t.addExample(r, key)
+	}
+}
+
+func (t *Tally) opensAll() bool { return len(t.join.Watchers) > 0 || t.join.Accept != nil }
+
+// accept takes back the counts of whatever is accepted in a row, and reports whether all is.
+func (t *Tally) accept(r *Row) bool {
+	count := func(by int64) {
+		for column, differs := range r.Mismatch {
+			if differs {
+				t.Mismatches[column] += by
+			}
 		}
 	}
-	side := change.side()
-	example := Example{Change: change, key: slices.Clone(rows[side].key), Key: t.showKey(rows[side].key, side)}
+	count(-1)
+	if !t.join.Accept(r) {
+		count(1)
+		return false
+	}
+	*[...]*int64{&t.Added, &t.Removed, &t.Changed}[r.Change]--
+	t.Accepted++
+	return true
+}
+
+func (t *Tally) addExample(r *Row, key []byte) {
+	side := r.Change.Side()
+	example := Example{Change: r.Change, key: slices.Clone(key), Key: briefs(r.Key)}
 	for column := t.join.Plan.Keys; column < len(t.matchers); column++ {
 		if t.join.keys.wholeRow() {
 			example.Key = append(example.Key, t.show(side, column))
-		} else if change == Changed && !t.matches(column) {
+		} else if r.Change != Changed {
+			example.Values = append(example.Values, t.show(side, column))
+		} else if r.Mismatch[column] {
 			example.Cells = append(example.Cells, Cell{column, [2]string{t.show(stream.Source, column), t.show(stream.Target, column)}})
 		}
 	}
@@ -161,8 +227,13 @@ func (t *Tally) show(side stream.Side, column int) string {
 	return value.Brief(&v)
 }
 
-func (t *Tally) showKey(key []byte, side stream.Side) (shown []string) {
-	for _, v := range t.join.keys.decode(nil, key, side) {
+// KeyValues returns the values of a key that a PairReader was given, in the source's types.
+func (t *Tally) KeyValues(key []byte) []value.Value {
+	return t.join.keys.decode(nil, key, stream.Source)
+}
+
+func briefs(values []value.Value) (shown []string) {
+	for _, v := range values {
 		shown = append(shown, value.Brief(&v))
 	}
 	return shown
@@ -175,6 +246,7 @@ func (t *Tally) trimExamples() {
 
 func (t *Tally) merge(other *Tally) {
 	t.Added, t.Removed, t.Changed = t.Added+other.Added, t.Removed+other.Removed, t.Changed+other.Changed
+	t.Accepted += other.Accepted
 	for i, count := range other.Mismatches {
 		t.Mismatches[i] += count
 	}
@@ -184,8 +256,8 @@ func (t *Tally) merge(other *Tally) {
 	t.Examples = append(t.Examples, other.Examples...)
 }
 
-// finish returns the merged tally, unless a key repeats.
-func (t *Tally) finish() (*Tally, error) {
+// finish completes the merged tally, and fails if a key repeats.
+func (t *Tally) finish() error {
 	for _, side := range stream.Sides() {
 		r := &t.repeated[side]
 		if r.keys == 0 {
@@ -195,13 +267,13 @@ func (t *Tally) finish() (*Tally, error) {
 		if r.keys == 1 {
 			count = "1 key occurs more than once:"
 		}
-		return nil, &stream.DataIntegrityError{
+		return &stream.DataIntegrityError{
 			Place: side.String(),
 			Cause: fmt.Sprintf("the key (%s) is not unique: %s %s",
-				stream.QuoteNames(t.join.Plan.KeyNames()), count, strings.Join(t.showKey(r.lowest, side), ", ")),
+				stream.QuoteNames(t.join.Plan.KeyNames()), count, strings.Join(briefs(t.join.keys.decode(nil, r.lowest, side)), ", ")),
 			Fix: "remove the duplicate rows, add a column to the key, or check the rules that clean it",
 		}
 	}
 	t.trimExamples()
-	return t, nil
+	return nil
 }

@@ -63,6 +63,14 @@ func (s *Store) Put(ctx context.Context, blocks [][]byte) (first ID, err error) 
 	})
 }
 
+// pieceSize bounds a value, of which Pebble makes several copies. A block is some full
+// pieces and then a shorter one.
+const pieceSize = 256 << 10
+
+func key(id ID, piece int) []byte {
+	return binary.BigEndian.AppendUint64(make([]byte, 0, 8), uint64(id)<<32|uint64(piece))
+}
+
 func (s *Store) writeTable(path string, id ID, blocks [][]byte) error {
 	file, err := s.fs.Create(path, vfs.WriteCategoryUnspecified)
 	if err != nil {
@@ -71,11 +79,11 @@ func (s *Store) writeTable(path string, id ID, blocks [][]byte) error {
 	w := sstable.NewWriter(&tableFile{file: file, pool: s.pool, pending: s.pool.Allocate(writeSize)[:0]}, sstable.WriterOptions{
 		TableFormat: s.db.TableFormat(), Compression: sstable.NoCompression, IndexBlockSize: 1 << 20,
 	})
-	var key [4]byte
-	for i := 0; i < len(blocks) && err == nil; i++ {
-		binary.BigEndian.PutUint32(key[:], uint32(id)+uint32(i))
-		err = w.Set(key[:], blocks[i])
-		s.bytes.Add(int64(len(blocks[i])))
+	for i, block := range blocks {
+		for piece := 0; err == nil && piece <= len(block)/pieceSize; piece++ {
+			err = w.Set(key(id+ID(i), piece), block[piece*pieceSize:min(len(block), (piece+1)*pieceSize)])
+		}
+		s.bytes.Add(int64(len(block)))
 	}
 	if closing := w.Close(); err == nil {
 		err = closing
@@ -86,15 +94,20 @@ func (s *Store) writeTable(path string, id ID, blocks [][]byte) error {
 // Get returns a block in a buffer from the pool.
 func (s *Store) Get(id ID) (block []byte, err error) {
 	err = catchFatal(func() error {
-		var key [4]byte
-		binary.BigEndian.PutUint32(key[:], uint32(id))
-		stored, closer, err := s.db.Get(key[:])
-		if err != nil {
-			return err
+		for piece := 0; len(block) == piece*pieceSize; piece++ {
+			stored, closer, err := s.db.Get(key(id, piece))
+			if err != nil {
+				return err
+			}
+			if size := len(block) + len(stored); piece == 0 || size+stream.Slack > cap(block) {
+				block = s.pool.Reallocate(size+len(block)/2, block)[:len(block)]
+			}
+			block = append(block, stored...)
+			if err := closer.Close(); err != nil {
+				return err
+			}
 		}
-		block = s.pool.Allocate(len(stored))
-		copy(block, stored)
-		return closer.Close()
+		return nil
 	})
 	if err != nil {
 		s.pool.Free(block)

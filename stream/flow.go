@@ -155,7 +155,7 @@ type line struct {
 func (l *line) serve(ctx context.Context, w Worker) (more bool, err error) {
 	l.mu.Lock()
 	if !l.ended {
-		more, err = w.Take(ctx)
+		more, err = w.Take(context.WithValue(ctx, turnKey{}, l.last))
 		l.ended = err != nil || !more
 	}
 	turn, done := l.last, make(chan struct{})
@@ -178,4 +178,18 @@ func (l *line) serve(ctx context.Context, w Worker) (more bool, err error) {
 		err = context.Cause(ctx)
 	}
 	return more, err
+}
+
+type turnKey struct{}
+
+// AwaitTurn, called from Take, waits until every earlier item has been given. A worker
+// calls it before it takes in a huge item, so that only one is in memory at a time.
+func AwaitTurn(ctx context.Context) error {
+	if turn, ok := ctx.Value(turnKey{}).(chan struct{}); ok {
+		select {
+		case <-turn:
+		case <-ctx.Done():
+		}
+	}
+	return context.Cause(ctx)
 }

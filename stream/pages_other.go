@@ -3,3 +3,5 @@
 package stream
 
 func adviseHugePages([]byte) {}
+
+func returnPages([]byte) {}

@@ -143,6 +143,7 @@ func (p *Pool) Free(b []byte) {
 	poison(b[:cap(b)])
 	p.inUse.Add(-int64(cap(b)))
 	if cap(b) > largestKept {
+		returnPages(b[:cap(b)]) // The collector would leave them resident for some time.
 		return
 	}
 	index, _ := class(cap(b))

@@ -168,3 +168,20 @@ func TestClosedStdout(t *testing.T) {
 		t.Errorf("it complained: %s", &p.stderr)
 	}
 }
+
+func TestEmitIntoAPipeThatClosesEarly(t *testing.T) {
+	p := newProcess(t, "- new.csv -k id --memory-limit 128MiB --emit ndjson")
+	p.Stdin, p.Stdout = bytes.NewReader(wideRows(0, 18_000)), nil
+	stdout, err := p.StdoutPipe()
+	check(t, err)
+	check(t, p.Start())
+	// Removed rows come last, by when the source has spilled.
+	_, err = io.CopyN(io.Discard, stdout, 100_000)
+	if check(t, err); len(p.spilled()) == 0 {
+		t.Error("nothing was spilled")
+	}
+	check(t, stdout.Close())
+	if p.wantExit(141); p.stderr.Len() > 0 {
+		t.Errorf("it complained: %s", &p.stderr)
+	}
+}

@@ -117,7 +117,7 @@ func (p *pass) newWorker() *worker {
 	return w
 }
 
-func (w *worker) Take(context.Context) (bool, error) {
+func (w *worker) Take(ctx context.Context) (bool, error) {
 	p := w.pass
 	defer p.request.Meter.Busy.Since(time.Now())
 	wanted := int64(p.mostRows)
@@ -127,7 +127,7 @@ func (w *worker) Take(context.Context) (bool, error) {
 	if p.bytesLeft <= 0 || wanted <= 0 {
 		return false, nil
 	}
-	if err := p.splitter.next(&w.chunk, int(wanted)); err != nil {
+	if err := p.splitter.next(ctx, &w.chunk, int(wanted)); err != nil {
 		return false, err
 	}
 	p.bytesLeft -= int64(len(w.chunk.data))
@@ -200,6 +200,7 @@ func (w *worker) shrink() {
 
 func (w *worker) free() {
 	w.env.Pool.Free(w.chunk.data)
+	w.env.Pool.Free(w.marksBuffer)
 	w.env.Pool.Free(w.copied)
 	w.gridder = gridder{table: w.table, grid: grid{oddities: w.oddities}}
 }

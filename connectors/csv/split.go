@@ -2,11 +2,13 @@ package csv
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"io"
 	"math/bits"
 	"slices"
+	"unsafe"
 
 	"github.com/rowdiff/rowdiff/connectors"
 	"github.com/rowdiff/rowdiff/stream"
@@ -19,8 +21,10 @@ const readSize = 64 << 10
 type chunk struct {
 	data  []byte // from the pool
 	marks []marks
-	rows  int
-	line  int64 // of the first row, from 1
+	// marksBuffer, from the pool, is where marks lies.
+	marksBuffer []byte
+	rows        int
+	line        int64 // of the first row, from 1
 	// unended says that the input stopped without a line end, and one was added.
 	unended bool
 	// multiline says that some field has a line end inside its quotes.
@@ -40,7 +44,7 @@ type splitter struct {
 }
 
 // next fills c with up to mostRows rows, or with none at the end of the input.
-func (s *splitter) next(c *chunk, mostRows int) error {
+func (s *splitter) next(ctx context.Context, c *chunk, mostRows int) error {
 	pool := s.env.Pool
 	c.data = append(pool.Reallocate(s.size+len(s.carry)+2*readSize, c.data[:0])[:0], s.carry...)
 	c.marks, c.rows, c.line, c.unended = c.marks[:0], 0, s.line, false
@@ -52,7 +56,7 @@ func (s *splitter) next(c *chunk, mostRows int) error {
 			blocks = (len(c.data) + blockSize - 1) / blockSize
 		}
 		if blocks > first {
-			c.marks = slices.Grow(c.marks, blocks-first)[:blocks]
+			c.resizeMarks(pool, blocks)
 			scan.scan(c.data, first, c.marks[first:])
 			end = max(end, c.countRows(first, mostRows))
 			continue
@@ -69,7 +73,7 @@ func (s *splitter) next(c *chunk, mostRows int) error {
 		if c.rows == 0 && int64(first*blockSize) > s.env.Budget.Row() {
 			return s.hugeRow(scan.inside, len(c.data))
 		}
-		if err := s.read(c); err != nil {
+		if err := s.read(ctx, c); err != nil {
 			return err
 		}
 	}
@@ -84,14 +88,24 @@ func (s *splitter) next(c *chunk, mostRows int) error {
 	return nil
 }
 
+// resizeMarks leaves room for the marks of all that data can hold, and of one more block.
+func (c *chunk) resizeMarks(pool *stream.Pool, blocks int) {
+	const size = int(unsafe.Sizeof(marks{}))
+	c.marksBuffer = pool.Reallocate((cap(c.data)/blockSize+2)*size, c.marksBuffer)
+	c.marks = unsafe.Slice((*marks)(unsafe.Pointer(unsafe.SliceData(c.marksBuffer))), len(c.marksBuffer)/size)[:blocks]
+}
+
 func (c *chunk) firstRowSize() int {
 	block := slices.IndexFunc(c.marks, func(m marks) bool { return m.lineEnds != 0 })
 	return block*blockSize + bits.TrailingZeros64(c.marks[block].lineEnds)
 }
 
-func (s *splitter) read(c *chunk) error {
+func (s *splitter) read(ctx context.Context, c *chunk) error {
 	used := len(c.data)
 	if need := used + readSize + 2*blockSize; need+stream.Slack > cap(c.data) {
+		if err := stream.AwaitTurn(ctx); err != nil {
+			return err
+		}
 		c.data = s.env.Pool.Reallocate(min(2*need, int(s.env.Budget.Row())+s.size+4*readSize), c.data)
 	}
 	n, ended, err := connectors.Fill(s.input, c.data[used:used+readSize])

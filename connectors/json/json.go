@@ -97,6 +97,7 @@ func (t *table) survey(ctx context.Context, limit int64) error {
 		return err
 	}
 	t.info.Partial = !p.ended && p.rows < p.mostRows
+	t.info.MayGrow = t.info.Partial
 	if p.ended && p.rows == 1 && !p.splitter.array && t.info.Format == "json" {
 		return t.checkLone(p.wrapper, p.scalars)
 	}

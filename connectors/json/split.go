@@ -97,9 +97,11 @@ func (s *splitter) grow(ctx context.Context, c *chunk) error {
 		}
 	}
 	if size+stream.Slack > cap(c.data) {
-		// Long steps, since every outgrown buffer stays resident until it is collected.
+		if err := stream.AwaitTurn(ctx); err != nil {
+			return err
+		}
 		most := int(s.env.Budget.Row()) + 2*stream.BatchBytes
-		c.data = s.env.Pool.Reallocate(max(size, min(4*len(c.data), most)), c.data)
+		c.data = s.env.Pool.Reallocate(max(size, min(2*len(c.data), most)), c.data)
 	}
 	c.data = c.data[:size]
 	return nil

@@ -171,7 +171,7 @@ func (r *resolver) missingKey(key string) error {
 	err := &stream.ConfigError{
 		Place: r.KeysPlace,
 		Cause: fmt.Sprintf("the key column %q is not in the %s, %s, which was read as %s and has the columns %s",
-			key, side, schema.Name, schema.Format, stream.QuoteNames(names)),
+			key, side, schema.Name, strings.Join(append([]string{schema.Format}, schema.Notes...), ", "), stream.QuoteNames(names)),
 		Fix: "correct primary_keys or the format, or pair two names with rename_to",
 	}
 	if at := slices.IndexFunc(names, func(name string) bool { return loosely(name) == loosely(key) }); at >= 0 {

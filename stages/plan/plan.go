@@ -150,8 +150,9 @@ func (p *Plan) KeyNames() []string {
 
 // Schema is one side's columns.
 type Schema struct {
-	// Name and Format say what was read, for messages.
+	// Name, Format and Notes say what was read, for messages.
 	Name, Format string
+	Notes        []string
 	Fields       []value.Field
 	// Fixed says that the types chosen now must last, although rows are still to be seen.
 	Fixed bool

@@ -38,6 +38,8 @@ type invocation struct {
 	status int
 	// json says that a failure is also printed on standard output, as JSON.
 	json bool
+	// noBar says that rows are being written to the terminal, where a progress bar would cut into them.
+	noBar bool
 }
 
 // usageError is a fault in the arguments.
@@ -156,7 +158,7 @@ func (v *invocation) print(text string) error {
 	return nil
 }
 
-func printJSON[T Failure | *rowdiff.Result](v *invocation, document T) error {
+func printJSON[T any](v *invocation, document T) error {
 	text, err := json.MarshalIndent(document, "", "  ")
 	if err != nil {
 		return err

@@ -145,7 +145,7 @@ func (v *invocation) reading(c *cli.Context, work func(*rowdiff.Config, rowdiff.
 			level = slog.LevelDebug
 		}
 		options.Logger = slog.New(slog.NewTextHandler(v.Err, &slog.HandlerOptions{Level: level}))
-	} else if terminal := report.TerminalOf(v.Err); terminal.Live && !c.Bool("quiet") {
+	} else if terminal := report.TerminalOf(v.Err); terminal.Live && !c.Bool("quiet") && !v.noBar {
 		bar := report.NewBar(v.Err, terminal)
 		options.Progress = bar.Draw
 		defer bar.Erase()

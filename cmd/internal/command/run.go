@@ -1,6 +1,8 @@
 package command
 
 import (
+	"io"
+
 	"github.com/urfave/cli/v2"
 
 	"github.com/rowdiff/rowdiff"
@@ -22,6 +24,9 @@ Examples:
   rowdiff run <(export-old) <(export-new) -c rules.yaml --memory-limit 512MiB`,
 		Flags: append(readingFlags(),
 			&cli.IntFlag{Name: "show", Usage: "show `N` example differences", DefaultText: "10 on a terminal, else 0"},
+			&cli.StringFlag{Name: "emit", Usage: "write each differing row to stdout as `FORMAT`: ndjson, csv or arrow; the report moves to stderr"},
+			&cli.StringFlag{Name: "baseline", TakesFile: true, Usage: "leave out the drift that `FILE` accepts"},
+			&cli.StringFlag{Name: "save-baseline", TakesFile: true, Usage: "write this run's drift to `FILE`, to accept it later"},
 			toggle("fail-on-warning", "exit 1 if a match comes with a warning"),
 		),
 		Action: v.run,
@@ -29,6 +34,17 @@ Examples:
 }
 
 func (v *invocation) run(c *cli.Context) error {
+	rows, format := io.Writer(nil), c.String("emit")
+	if c.IsSet("emit") {
+		if format != "ndjson" && format != "csv" && format != "arrow" {
+			return usagef("--emit cannot be %q; use ndjson, csv or arrow", format)
+		}
+		if format == "arrow" && report.TerminalOf(v.Out).Width > 0 {
+			return usagef("--emit arrow is binary; redirect it to a file or a pipe")
+		}
+		rows, v.Out = v.Out, v.Err
+		v.noBar = report.TerminalOf(rows).Width > 0
+	}
 	terminal, examples := report.TerminalOf(v.Out), c.Int("show")
 	if examples < 0 {
 		return usagef("--show cannot be negative")
@@ -38,7 +54,8 @@ func (v *invocation) run(c *cli.Context) error {
 	}
 	var result *rowdiff.Result
 	err := v.reading(c, func(config *rowdiff.Config, options rowdiff.Options) (err error) {
-		options.Examples = examples
+		options.Examples, options.Emit, options.EmitFormat = examples, rows, format
+		options.Baseline, options.SaveBaseline = c.String("baseline"), c.String("save-baseline")
 		result, err = rowdiff.Run(c.Context, config, options)
 		return err
 	})
@@ -52,7 +69,7 @@ func (v *invocation) run(c *cli.Context) error {
 		v.tell(report.Stats(&result.Stats))
 	}
 	// The report holds the warnings, so a person who sees it need not see them twice.
-	if c.Bool("json") || terminal.Width == 0 {
+	if c.Bool("json") || terminal.Width == 0 && rows == nil {
 		for _, warning := range result.Warnings {
 			v.tell("warning: " + warning + "\n")
 		}

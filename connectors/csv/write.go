@@ -1,0 +1,71 @@
+package csv
+
+import (
+	"bufio"
+	"bytes"
+	"io"
+
+	"github.com/rowdiff/rowdiff/connectors"
+	"github.com/rowdiff/rowdiff/stream"
+	"github.com/rowdiff/rowdiff/stream/value"
+)
+
+type writer struct {
+	*bufio.Writer
+	line []byte
+}
+
+// NewWriter writes a header and then rows, with NULL as an empty field and the empty
+// string as "". It is a connectors.NewWriter.
+func NewWriter(w io.Writer, fields []value.Field) (connectors.Writer, error) {
+	names := make([]value.Value, len(fields))
+	for i := range fields {
+		names[i] = value.Value{Kind: value.Text, Bytes: []byte(fields[i].Name)}
+	}
+	out := &writer{Writer: bufio.NewWriterSize(w, readSize)}
+	return out, out.Write(names)
+}
+
+func (w *writer) Write(row []value.Value) error {
+	line := w.line
+	for i := range row {
+		v, start := &row[i], len(line)
+		line = value.AppendCSV(line, v)
+		if (v.Kind == value.Text || v.Kind == value.Binary || v.Kind.Nested()) && needsQuotes(line[start:]) {
+			line = quote(line, start)
+		}
+		line = append(line, ',')
+	}
+	line[len(line)-1] = '\n'
+	_, err := w.Writer.Write(line)
+	w.line = stream.Keep(line)
+	return err
+}
+
+func needsQuotes(cell []byte) bool {
+	for _, c := range cell {
+		if c == ',' || c == '"' || c == '\n' || c == '\r' {
+			return true
+		}
+	}
+	return len(cell) == 0
+}
+
+// quote encloses the end of a line in quotes, in place.
+func quote(line []byte, start int) []byte {
+	end := len(line)
+	line = append(line, make([]byte, 2+bytes.Count(line[start:], []byte{'"'}))...)
+	to := len(line) - 1
+	line[to] = '"'
+	for from := end - 1; from >= start; from-- {
+		to--
+		if line[to] = line[from]; line[to] == '"' {
+			to--
+			line[to] = '"'
+		}
+	}
+	line[start] = '"'
+	return line
+}
+
+func (w *writer) Close() error { return w.Flush() }

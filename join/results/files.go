@@ -1,0 +1,125 @@
+package results
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/rowdiff/rowdiff/connectors"
+	"github.com/rowdiff/rowdiff/join"
+	"github.com/rowdiff/rowdiff/stages/plan"
+	"github.com/rowdiff/rowdiff/stream"
+	"github.com/rowdiff/rowdiff/stream/value"
+)
+
+// Files writes added_rows, removed_rows and changed_rows under other names, until Publish.
+// As a join.Watcher it learns which types their columns need.
+type Files struct {
+	folder string
+	format *connectors.Output
+	layout *layout
+	drafts [3]*stream.Draft // by change
+	// table is that of the change being written.
+	table  *table
+	change join.Change
+	seen   value.Value
+}
+
+// NewFiles creates the folder, and makes sure that the files could be written.
+func NewFiles(folder string, format *connectors.Output, p *plan.Plan) (*Files, error) {
+	f := &Files{folder: folder, format: format, layout: newLayout(p, format.Typed)}
+	if err := os.MkdirAll(folder, 0o777); err != nil {
+		return nil, stream.WriteFailure(folder, err)
+	}
+	for change := range f.drafts {
+		if err := stream.CheckWritable(f.path(join.Change(change))); err != nil {
+			return nil, err
+		}
+	}
+	return f, nil
+}
+
+func (f *Files) path(change join.Change) string {
+	return filepath.Join(f.folder, change.String()+"_rows."+f.format.Name)
+}
+
+// Watches reports whether the files' types depend on the rows that are found.
+func (f *Files) Watches() bool { return len(f.layout.uncertainFits) > 0 }
+
+// Found narrows the columns' types to those that can hold a row.
+func (f *Files) Found(r *join.Row) error {
+	for _, c := range f.layout.uncertainFits {
+		c.load(&f.seen, r)
+		c.fit.see(&f.seen)
+	}
+	return nil
+}
+
+// Pause does nothing.
+func (f *Files) Pause() error { return nil }
+
+// Write adds a row. All those of one change must come together.
+func (f *Files) Write(r *join.Row) (err error) {
+	if f.drafts[r.Change] == nil {
+		if err := f.finish(); err != nil {
+			return err
+		}
+		columns := f.layout.paired()
+		if f.change = r.Change; r.Change != join.Changed {
+			columns = slices.Concat(f.layout.keys, f.layout.sides[r.Change.Side()])
+		}
+		if f.drafts[r.Change], err = stream.NewDraft(f.path(r.Change)); err != nil {
+			return err
+		}
+		f.table, err = newTable(f.drafts[r.Change], f.format, columns)
+	}
+	if err == nil {
+		err = f.table.write(r)
+	}
+	if err != nil {
+		return stream.WriteFailure(f.path(r.Change), err)
+	}
+	return nil
+}
+
+func (f *Files) finish() error {
+	if f.table == nil {
+		return nil
+	}
+	err := f.table.writer.Close()
+	if f.table = nil; err == nil {
+		err = f.drafts[f.change].Finish()
+	}
+	return stream.WriteFailure(f.path(f.change), err)
+}
+
+// Publish replaces an earlier run's files, and removes those of the sets that are now empty.
+func (f *Files) Publish() error {
+	if err := f.finish(); err != nil {
+		return err
+	}
+	for change, draft := range f.drafts {
+		var err error
+		path := f.path(join.Change(change))
+		if draft != nil {
+			err = draft.Publish()
+		} else if err = os.Remove(path); errors.Is(err, fs.ErrNotExist) {
+			err = nil
+		}
+		if err != nil {
+			return stream.WriteFailure(path, err)
+		}
+	}
+	return nil
+}
+
+// Discard removes whatever has not been published.
+func (f *Files) Discard() {
+	for _, draft := range f.drafts {
+		if draft != nil {
+			draft.Discard()
+		}
+	}
+}

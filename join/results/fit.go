@@ -1,0 +1,88 @@
+package results
+
+import (
+	"math"
+	"slices"
+
+	"github.com/rowdiff/rowdiff/stream/value"
+)
+
+// fit chooses the type that a column is stored as. A number of any length and a wide
+// timestamp have none in Parquet or Arrow, so they take the first of some choices that
+// holds every value exactly. The last choice, text, always does.
+type fit struct {
+	own     value.Type
+	choices []value.Type
+}
+
+func newFit(t *value.Type) *fit {
+	f := &fit{own: *t}
+	switch {
+	case t.Kind == value.Number && t.Whole:
+		f.choices = []value.Type{{Kind: value.Int, Bits: 64}, {Kind: value.Float, Bits: 64}, {Kind: value.Text}}
+	case t.Kind == value.Number:
+		f.choices = []value.Type{{Kind: value.Float, Bits: 64}, {Kind: value.Text}}
+	case t.Wide:
+		f.choices = []value.Type{{Kind: t.Kind, Unit: t.Unit, Zone: t.Zone}, {Kind: t.Kind, Unit: value.Micro, Zone: t.Zone}, {Kind: value.Text}}
+	}
+	return f
+}
+
+// keyFit is the fit of a key column, which holds values of both sides.
+func keyFit(a, b *value.Type) *fit {
+	whole := func(t *value.Type) bool { return t.Kind == value.Int || t.Kind == value.Uint || t.Whole }
+	switch {
+	case a.Kind == value.Null:
+		a = b
+	case b.Kind == value.Null:
+		b = a
+	}
+	switch {
+	case a.Kind.Nested():
+	case a.SameLayout(b) && a.Same(b):
+		return newFit(a)
+	case a.Kind.Numeric() && b.Kind.Numeric():
+		return newFit(&value.Type{Kind: value.Number, Whole: whole(a) && whole(b)})
+	case a.Kind == b.Kind:
+		return newFit(&value.Type{Kind: a.Kind, Unit: max(a.Unit, b.Unit), Zone: a.Zone, Wide: true})
+	}
+	return &fit{own: value.Type{Kind: value.Text}, choices: []value.Type{{Kind: value.Text}}}
+}
+
+// see drops the choices that cannot hold a value.
+func (f *fit) see(v *value.Value) {
+	f.choices = slices.DeleteFunc(f.choices, func(t value.Type) bool {
+		trial := *v
+		return t.Kind != value.Text && !convert(&trial, &t)
+	})
+}
+
+// convert gives v one of a fit's choices as its type, unless that would change it.
+func convert(v *value.Value, t *value.Type) bool {
+	switch {
+	case v.Kind == value.Null:
+	case t.Kind == value.Text:
+		*v = value.Value{Kind: value.Text, Bytes: value.AppendCSV(nil, v)}
+	case t.Kind == value.Int:
+		x, finite := v.Exact()
+		x, whole := x.Trunc()
+		if !finite || !whole || x.Big != nil {
+			return false
+		}
+		*v = value.Value{Kind: value.Int, Int: x.Coef}
+	case t.Kind == value.Float:
+		f := v.Float64()
+		x, finite := v.Exact()
+		short := x.Big == nil && x.Coef > -1e15 && x.Coef < 1e15 && x.Exp > -290 && x.Exp < 290
+		if finite && !short && (math.IsInf(f, 0) || x.Cmp(value.Shortest(f)) != 0) {
+			return false
+		}
+		*v = value.OfFloat(f)
+	default:
+		if _, fits := v.Ticks(t.Unit); !fits || int64(v.Aux)%(1e9/t.Unit.PerSecond()) != 0 {
+			return false
+		}
+		v.Unit = t.Unit
+	}
+	return true
+}

@@ -1,0 +1,120 @@
+// Package results lays differing rows out as tables, for the result files and for
+// --emit. It is internal to rowdiff.
+package results
+
+import (
+	"fmt"
+	"io"
+
+	"github.com/rowdiff/rowdiff/connectors"
+	"github.com/rowdiff/rowdiff/connectors/untyped"
+	"github.com/rowdiff/rowdiff/join"
+	"github.com/rowdiff/rowdiff/stages/plan"
+	"github.com/rowdiff/rowdiff/stream"
+	"github.com/rowdiff/rowdiff/stream/value"
+)
+
+// column is one column of a table of differences.
+type column struct {
+	name string
+	// load sets v to the column's value in a row.
+	load func(v *value.Value, r *join.Row)
+	fit  *fit
+}
+
+// layout makes the columns of one plan's tables. Tables share the fit of a column.
+type layout struct {
+	keys          []column
+	sides         [2][]column
+	matches       []column
+	uncertainFits []column
+}
+
+func newLayout(p *plan.Plan, typed bool) *layout {
+	l := &layout{}
+	add := func(to *[]column, name string, f *fit, load func(*value.Value, *join.Row)) {
+		if *to = append(*to, column{name, load, f}); !typed {
+			f.choices = nil
+		} else if len(f.choices) > 0 {
+			l.uncertainFits = append(l.uncertainFits, column{name, load, f})
+		}
+	}
+	if p.PairBy == plan.ByPosition {
+		add(&l.keys, "row", &fit{own: value.Type{Kind: value.Int, Bits: 64}}, func(v *value.Value, r *join.Row) { *v = r.Key[0] })
+	}
+	for i := range p.Columns {
+		c := &p.Columns[i]
+		if i < p.Keys {
+			add(&l.keys, c.Name, keyFit(&c.Sides[stream.Source].Type, &c.Sides[stream.Target].Type), func(v *value.Value, r *join.Row) { *v = r.Key[i] })
+			continue
+		}
+		for side := range c.Sides {
+			t := &c.Sides[side].Type
+			add(&l.sides[side], c.Name, newFit(t), func(v *value.Value, r *join.Row) {
+				if cell := r.Cells[side][i]; cell != nil {
+					v.Load(t, cell)
+				} else {
+					*v = value.Value{}
+				}
+			})
+		}
+		add(&l.matches, c.Name, &fit{own: value.Type{Kind: value.Bool}}, func(v *value.Value, r *join.Row) {
+			if *v = (value.Value{}); r.Change == join.Changed {
+				*v = value.OfBool(!r.Mismatch[i])
+			}
+		})
+	}
+	return l
+}
+
+// paired returns the columns of changed_rows.
+func (l *layout) paired() []column {
+	columns := append([]column{}, l.keys...)
+	for i := range l.matches {
+		columns = append(columns, l.sides[stream.Source][i], l.sides[stream.Target][i], l.matches[i])
+		for at, suffix := range [...]string{"_source", "_target", "_is_match"} {
+			columns[len(columns)-3+at].name += suffix
+		}
+	}
+	return columns
+}
+
+// table writes rows in one format.
+type table struct {
+	columns []column
+	types   []*value.Type // nil for a column that needs no conversion
+	writer  connectors.Writer
+	row     []value.Value
+}
+
+func newTable(w io.Writer, format *connectors.Output, columns []column) (*table, error) {
+	t := &table{columns: columns, types: make([]*value.Type, len(columns)), row: make([]value.Value, len(columns))}
+	names, fields := make([]string, len(columns)), make([]value.Field, len(columns))
+	for i, c := range columns {
+		names[i] = c.name
+	}
+	untyped.UniqueNames(names)
+	for i, c := range columns {
+		if fields[i] = (value.Field{Name: names[i], Type: c.fit.own}); len(c.fit.choices) > 0 {
+			fields[i].Type = c.fit.choices[0]
+			t.types[i] = &fields[i].Type
+		}
+	}
+	var err error
+	t.writer, err = format.New(w, fields)
+	return t, err
+}
+
+func (t *table) write(r *join.Row) error {
+	for i := range t.columns {
+		c, v := &t.columns[i], &t.row[i]
+		if c.load(v, r); t.types[i] != nil && !convert(v, t.types[i]) {
+			return &stream.ConnectorError{
+				Place: "--emit",
+				Cause: fmt.Sprintf("column %q holds %s, which its Arrow type, %s, cannot hold exactly", c.name, value.Brief(v), t.types[i]),
+				Fix:   "emit ndjson or csv, or set cast_to: String for the column",
+			}
+		}
+	}
+	return t.writer.Write(t.row)
+}

@@ -1,0 +1,132 @@
+package join
+
+import (
+	"context"
+
+	"github.com/rowdiff/rowdiff/stream"
+	"github.com/rowdiff/rowdiff/stream/value"
+)
+
+// Row is one differing row. It is valid only during the call that it is passed to.
+type Row struct {
+	Change Change
+	// Key holds the key columns or the row number. By content it is empty.
+	Key []value.Value
+	// Cells holds each side's cells by column of the plan, the keys left out. NULL is
+	// nil, as is every cell of a side that lacks the row.
+	Cells [2][][]byte
+	// Mismatch marks the columns in which a changed row does not match.
+	Mismatch []bool
+}
+
+// Watcher is shown the differing rows as they are found, one call at a time. They are
+// provisional: a repeated key may still fail the run.
+type Watcher interface {
+	Found(*Row) error
+	// Pause says that no more rows may come for a while.
+	Pause() error
+}
+
+// PairReader is shown every pair of rows that one worker handles, in no set order.
+type PairReader interface {
+	// Pair is given the key as bytes that sort as its values do, and the cells as in a Row.
+	// Both are valid only during the call.
+	Pair(key []byte, cells *[2][][]byte)
+}
+
+func (t *Tally) readRuns(j *job) {
+	for _, r := range j.runs {
+		for k := range r.rows {
+			for side, b := range j.batches {
+				for column := t.join.Plan.Keys; column < len(t.matchers); column++ {
+					t.cells[side][column] = b.views[column].CellOrNil(r.from[side] + k)
+				}
+			}
+			t.reader.Pair(j.batches[stream.Source].key(r.from[stream.Source]+k), &t.cells)
+		}
+	}
+}
+
+// eachWatcher lets the workers take turns at the watchers.
+func (j *join) eachWatcher(call func(Watcher) error) error {
+	j.watching.Lock()
+	defer j.watching.Unlock()
+	for _, watcher := range j.Watchers {
+		if err := call(watcher); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// open fills in the tally's Row from the packed rows. The side without a row is nil.
+func (t *Tally) open(change Change, rows [2]*row) *Row {
+	r := &t.row
+	r.Change, r.Cells = change, t.cells
+	for side, packed := range rows {
+		if packed == nil {
+			clear(t.cells[side])
+		} else {
+			t.join.layout.unpack(stream.Side(side), packed, t.cells[side])
+		}
+	}
+	r.Key = t.join.keys.decode(r.Key[:0], rows[change.Side()].key, change.Side())
+	for column := t.join.Plan.Keys; column < len(r.Mismatch); column++ {
+		r.Mismatch[column] = change == Changed && !t.matches(column)
+	}
+	return r
+}
+
+// tell shows a differing row to the watchers. A failure waits for settle.
+func (t *Tally) tell(r *Row) {
+	if t.failure == nil && len(t.join.Watchers) > 0 {
+		t.unsettled = true
+		t.failure = t.join.eachWatcher(func(w Watcher) error { return w.Found(r) })
+	}
+}
+
+// sort hands a differing row to the sorter, if there is one. A failure waits for settle.
+func (t *Tally) sort(change Change, rows [2]*row) {
+	if t.failure == nil && t.sorter != nil {
+		var wholes [2][]byte
+		for side, packed := range rows {
+			if packed != nil {
+				wholes[side] = packed.whole
+			}
+		}
+		// Merging and writing hold several copies of a row.
+		size := 3 * int64(len(wholes[stream.Source])+len(wholes[stream.Target]))
+		if t.failure = t.join.Budget.CheckReader("", "a differing row back to write it out", size); t.failure == nil {
+			t.failure = t.sorter.add(t.ctx, change, rows[change.Side()].key, wholes)
+		}
+	}
+}
+
+// settle ends a stretch of work, and returns any failure to pass rows on.
+func (t *Tally) settle() error {
+	if t.failure == nil && t.unsettled {
+		t.unsettled, t.failure = false, t.join.eachWatcher(Watcher.Pause)
+	}
+	return t.failure
+}
+
+// replay shows Options.Sorted every differing row.
+func (j *join) replay(ctx context.Context, t *Tally, meter *stream.Meter) error {
+	var record row
+	var packed [2]row
+	return j.mergeSorters(ctx, func(bytes []byte) error {
+		record.parse(bytes)
+		meter.Bytes.Add(int64(len(bytes)))
+		if rows := meter.Rows.Add(1); rows%4096 == 1 {
+			j.report("writing", rows, t.Added+t.Removed+t.Changed+t.Accepted)
+		}
+		var rows [2]*row
+		for side, whole := range record.tuples {
+			if len(whole) > 0 {
+				rows[side] = &packed[side]
+				rows[side].parse(whole)
+			}
+		}
+		return j.Sorted(t.open(Change(record.key[0]), rows))
+	})
+}

@@ -1,0 +1,120 @@
+package rowdiff
+
+import (
+	"context"
+	"slices"
+	"sync"
+
+	"github.com/rowdiff/rowdiff/connectors"
+	"github.com/rowdiff/rowdiff/connectors/all"
+	"github.com/rowdiff/rowdiff/join"
+	"github.com/rowdiff/rowdiff/join/results"
+)
+
+// outputs are the places that a pipeline sends the differing rows to.
+type outputs struct {
+	emitter  *results.Emitter
+	files    *results.Files
+	baseline *results.Baseline
+	saver    *results.Saver
+	watchers []join.Watcher
+}
+
+func names(formats []connectors.Output) (names []string) {
+	for _, format := range formats {
+		names = append(names, format.Name)
+	}
+	return names
+}
+
+// named returns the format with a name that has been checked, or the first for none.
+func named(formats []connectors.Output, name string) *connectors.Output {
+	return &formats[max(0, slices.Index(names(formats), name))]
+}
+
+func (p *pipeline) openOutputs(ctx context.Context) (err error) {
+	if path := p.options.Baseline; path != "" {
+		if p.baseline, err = results.LoadBaseline(ctx, path, p.plan, p.env); err != nil {
+			return err
+		}
+	}
+	if path := p.options.SaveBaseline; path != "" {
+		if p.saver, err = results.NewSaver(path, p.plan); err != nil {
+			return err
+		}
+	}
+	if p.config.OutputPath != "" {
+		if p.files, err = results.NewFiles(p.config.OutputPath, named(all.Files(), p.config.OutputFormat), p.plan); err != nil {
+			return err
+		}
+		if p.files.Watches() {
+			p.watchers = append(p.watchers, p.files)
+		}
+	}
+	if p.options.Emit != nil {
+		p.emitter, err = results.NewEmitter(p.options.Emit, named(all.Streams(), p.options.EmitFormat), p.plan)
+		p.watchers = append(p.watchers, p.emitter)
+	}
+	return err
+}
+
+// sorted returns what takes the differing rows in order, or nil if nothing does.
+func (o *outputs) sorted() func(*join.Row) error {
+	if o.files == nil && o.saver == nil {
+		return nil
+	}
+	var rewind sync.Once
+	return func(r *join.Row) error {
+		if o.saver != nil { // A new baseline also has the drift that the old one accepts.
+			if err := o.saver.Write(r); err != nil {
+				return err
+			}
+		}
+		if o.files == nil {
+			return nil
+		}
+		if o.baseline != nil {
+			if rewind.Do(o.baseline.Rewind); o.baseline.Accept(r) {
+				return nil
+			}
+		}
+		return o.files.Write(r)
+	}
+}
+
+func (o *outputs) accept() func(*join.Row) bool {
+	if o.baseline == nil {
+		return nil
+	}
+	return o.baseline.Accept
+}
+
+// publishOutputs ends the outputs of a run that has succeeded.
+func (o *outputs) publishOutputs(ctx context.Context) error {
+	err := context.Cause(ctx)
+	if err == nil && o.emitter != nil {
+		err = o.emitter.Close()
+	}
+	if err == nil && o.saver != nil {
+		err = o.saver.Finish()
+	}
+	if err == nil && o.files != nil {
+		err = o.files.Publish()
+	}
+	if err == nil && o.saver != nil {
+		err = o.saver.Publish()
+	}
+	return err
+}
+
+func (o *outputs) discardOutputs() {
+	if o.baseline != nil {
+		o.baseline.Close()
+	}
+	if o.saver != nil {
+		o.saver.Discard()
+	}
+	if o.files != nil {
+		o.files.Discard()
+	}
+}

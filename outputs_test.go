@@ -1,0 +1,160 @@
+package rowdiff
+
+import (
+	"bytes"
+	"context"
+	"encoding/csv"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"math/rand/v2"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/rowdiff/rowdiff/connectors/connectortest"
+)
+
+func folderContent(t *testing.T, folder string) map[string]string {
+	t.Helper()
+	content := map[string]string{}
+	for _, entry := range must(os.ReadDir(folder)) {
+		content[entry.Name()] = string(must(os.ReadFile(filepath.Join(folder, entry.Name()))))
+	}
+	return content
+}
+
+func wantFiles(t *testing.T, folder string, want map[string]string) {
+	t.Helper()
+	if got := folderContent(t, folder); !maps.Equal(got, want) {
+		t.Errorf("got  %.600q\nwant %.600q", got, want)
+	}
+}
+
+func TestResultFilesAreInKeyOrderWhateverTheTuning(t *testing.T) {
+	var lines [2][]string
+	want := map[string]string{
+		"removed_rows.csv": "id,v\n", "added_rows.csv": "id,v\n", "changed_rows.csv": "id,v_source,v_target,v_is_match\n",
+	}
+	for id := -900; id < 900; id++ {
+		old := fmt.Sprintf("%d,a%d\n", id, id)
+		switch (id + 900) % 4 {
+		case 0:
+			lines[0], want["removed_rows.csv"] = append(lines[0], old), want["removed_rows.csv"]+old
+		case 1:
+			lines[1], want["added_rows.csv"] = append(lines[1], old), want["added_rows.csv"]+old
+		case 2:
+			lines[0], lines[1] = append(lines[0], old), append(lines[1], fmt.Sprintf("%d,\n", id))
+			want["changed_rows.csv"] += fmt.Sprintf("%d,a%d,,false\n", id, id)
+		default:
+			lines[0], lines[1] = append(lines[0], old), append(lines[1], old)
+		}
+	}
+	for i, options := range []Options{{}, {batchRows: 7, Threads: 3}, {batchRows: 50, forceSpill: true}} {
+		config := csvFiles(t, "id,v\n"+strings.Join(lines[0], ""), "id,v\n"+strings.Join(lines[1], ""), "id")
+		config.OutputPath, config.OutputFormat = filepath.Join(t.TempDir(), "new", "folder"), "csv"
+		var emitted bytes.Buffer
+		options.Emit, options.EmitFormat = &emitted, "csv"
+		mustRun(t, config, options)
+		wantFiles(t, config.OutputPath, want)
+
+		changes := map[string]int{}
+		for _, record := range must(csv.NewReader(&emitted).ReadAll()) {
+			changes[record[0]]++
+		}
+		if !maps.Equal(changes, map[string]int{"_change": 1, "added": 450, "removed": 450, "changed": 450}) {
+			t.Errorf("emitted %v", changes)
+		}
+		rand.New(rand.NewPCG(uint64(i), 0)).Shuffle(len(lines[1]), func(a, b int) { lines[1][a], lines[1][b] = lines[1][b], lines[1][a] })
+	}
+}
+
+func TestResultFilesWithoutAKey(t *testing.T) {
+	for way, want := range map[string]map[string]string{
+		"position": {"changed_rows.csv": "row,v_source,v_target,v_is_match\n1,b,a,false\n2,b,c,false\n", "removed_rows.csv": "row,v\n3,a\n"},
+		"content":  {"added_rows.csv": "v\nc\n", "removed_rows.csv": "v\nb\nb\n"},
+	} {
+		config := csvFiles(t, "v\nb\nb\na\n", "v\na\nc\n")
+		config.PairBy, config.OutputPath, config.OutputFormat = way, t.TempDir(), "csv"
+		mustRun(t, config, Options{})
+		wantFiles(t, config.OutputPath, want)
+	}
+}
+
+// writerFunc lets a test act when a row is emitted.
+type writerFunc func() error
+
+func (f writerFunc) Write(p []byte) (int, error) { return len(p), f() }
+
+func TestOnlyASuccessfulRunTouchesEarlierFiles(t *testing.T) {
+	folder := t.TempDir()
+	run := func(ctx context.Context, target string, emit io.Writer) error {
+		config := csvFiles(t, "id,v\n1,a\n2,b\n", target, "id")
+		config.OutputPath, config.OutputFormat = folder, "ndjson"
+		_, err := Run(ctx, config, Options{Emit: emit, SpillDir: t.TempDir()})
+		return err
+	}
+	if err := run(t.Context(), "id,v\n1,a\n3,c\n", nil); err != nil {
+		t.Fatal(err)
+	}
+	earlier := map[string]string{"added_rows.ndjson": `{"id":3,"v":"c"}` + "\n", "removed_rows.ndjson": `{"id":2,"v":"b"}` + "\n"}
+	wantFiles(t, folder, earlier)
+
+	wantError[*DataIntegrityError](t, run(t.Context(), "id,v\n1,x\n1,y\n", nil), "not unique")
+	wantError[*ConnectorError](t, run(t.Context(), "id,v\n1,x\n", writerFunc(func() error { return io.ErrClosedPipe })), "--emit")
+	ctx, cancel := context.WithCancel(t.Context())
+	if err := run(ctx, "id,v\n1,x\n", writerFunc(func() error { cancel(); return nil })); !errors.Is(err, context.Canceled) {
+		t.Errorf("an interrupted run gave %v", err)
+	}
+	wantFiles(t, folder, earlier)
+
+	if err := run(t.Context(), "id,v\n1,a\n", nil); err != nil {
+		t.Fatal(err)
+	}
+	delete(earlier, "added_rows.ndjson")
+	wantFiles(t, folder, earlier)
+}
+
+func TestUnwritableOutputPathFailsFirst(t *testing.T) {
+	config := csvFiles(t, "id,v\n1,a\n1,a\n", "id,v\n", "id")
+	config.OutputPath = filepath.Join(config.Source.Path, "inside a file")
+	_, err := runChecked(t, config, Options{})
+	wantError[*ConnectorError](t, err, config.OutputPath, "cannot be written")
+}
+
+func TestEmitNeverRoundsANumber(t *testing.T) {
+	config := csvFiles(t, "id,v\n1,123456789012345678901234567890\n", "id,v\n1,1\n", "id")
+	_, err := runChecked(t, config, Options{Emit: io.Discard, EmitFormat: "arrow"})
+	wantError[*ConnectorError](t, err, `"v_source"`, "cast_to: String")
+}
+
+func TestPyarrowAndDuckDBOpenEveryResultFormat(t *testing.T) {
+	python, folder := connectortest.Python(t), t.TempDir()
+	const header = "id,name,total,long,day,paid\n"
+	config := csvFiles(t,
+		header+"1,\"a, \"\"b\"\"\nc\",1.5,123456789012345678901234567890.5,2024-01-02,true\n2,é,2.25,1,2024-01-03,false\n",
+		header+"1,z,,2,2024-01-02,false\n3,new,-3.5,3,2024-02-29,true\n", "id")
+	config.Rules, config.OutputPath = []Rule{{ColumnNames: []string{"day"}, CastTo: "Date"}}, folder
+	for _, format := range []string{"parquet", "csv", "json", "ndjson", "arrow"} {
+		config.OutputFormat = format
+		mustRun(t, config, Options{})
+	}
+	var emitted bytes.Buffer
+	config.OutputPath = ""
+	mustRun(t, config, Options{Emit: &emitted, EmitFormat: "arrow", Ignore: []string{"long"}})
+	if err := os.WriteFile(filepath.Join(folder, "emitted"), emitted.Bytes(), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	out, err := exec.CommandContext(t.Context(), python, "testdata/open_results.py", folder).CombinedOutput()
+	if err != nil {
+		t.Fatalf("%v\n%s", err, out)
+	}
+	opened := strings.Fields(string(out))
+	if want := 3*(5+4) + 1; len(slices.Compact(opened)) != want {
+		t.Errorf("opened %q, want %d", opened, want)
+	}
+}

@@ -1,0 +1,47 @@
+package plan
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/rowdiff/rowdiff/stream"
+	"github.com/rowdiff/rowdiff/stream/value"
+)
+
+// Applied describes the settings that take effect on a column, in the order of their stages.
+func (c *Column) Applied() (applied []string) {
+	rule := c.Rule
+	add := func(wanted bool, field string, setting func() string) {
+		if wanted {
+			applied = append(applied, field+": "+setting())
+		}
+	}
+	add(c.has(Nulls), "null_values", func() string {
+		shown := make([]string, len(rule.Sentinels))
+		for i := range shown {
+			shown[i] = value.Brief(&rule.Sentinels[i])
+		}
+		return strings.Join(shown, ", ")
+	})
+	for _, r := range rule.Replacements {
+		add(c.has(Regex), "regex_replace", func() string { return fmt.Sprintf("%s → %q", stream.Plain(r.Pattern.Source), r.Template) })
+	}
+	trim := map[[2]bool]string{{true, false}: "left", {false, true}: "right", {true, true}: "both"}[[2]bool{rule.TrimLeft, rule.TrimRight}]
+	add(c.has(Text) && trim != "", "whitespace_mode", shown(trim))
+	add(c.has(Text) && rule.Lowercase, "case_insensitive", shown(true))
+	add(c.has(Map), "value_map", shown(stream.Count(int64(len(rule.ValueMap)), "value")))
+	add(c.has(Pad), "pad_zeros", func() string { return fmt.Sprint(*rule.PadZeros) })
+	add(c.has(Time), "datetime_format", func() string { return stream.Plain(rule.Format.Source) })
+	add(rule.Timezone != "", "timezone", shown(rule.Timezone))
+	add(rule.CastTo != nil, "cast_to", func() string { return strings.TrimSuffix(rule.CastTo.String(), "(us)") })
+	add(c.Absolute > 0, "absolute_tolerance", shown(c.Absolute))
+	add(c.Relative > 0, "relative_tolerance", shown(c.Relative))
+	add(c.MaxEdits > 0, "max_levenshtein_distance", shown(c.MaxEdits))
+	add(c.MinSimilarity > 0, "min_jaro_winkler_similarity", shown(c.MinSimilarity))
+	add(!c.NullsMatch, "treat_null_as_equal", shown(false))
+	return applied
+}
+
+func shown[T string | bool | int | float64](setting T) func() string {
+	return func() string { return fmt.Sprint(setting) }
+}
