@@ -6,10 +6,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 
 	"github.com/rowdiff/rowdiff/connectors"
+	"github.com/rowdiff/rowdiff/connectors/remote"
 	"github.com/rowdiff/rowdiff/stream"
 )
 
@@ -22,35 +22,42 @@ type Spec struct {
 	Options *connectors.FileOptions
 	// Formats are those to choose from, the one to fall back on first.
 	Formats []Format
-	Pipes   *Pipes
+	// Stores are the kinds of server that a path may be on.
+	Stores []remote.Store
+	Pipes  *Pipes
 }
 
-// Open reads the columns of the table at a path.
+// Open reads the columns of the table at a path: a file, a pipe, a folder or a pattern.
 func Open(ctx context.Context, spec *Spec, env *connectors.Env) (connectors.Table, error) {
-	s, err := locate(spec, env)
+	at, err := locate(ctx, spec, env)
 	if err != nil {
 		return nil, err
 	}
-	t, err := openOne(ctx, s, spec, env)
+	var t connectors.Table
+	hive := spec.Options.HivePartitioning
+	if at.source == nil || hive != nil && *hive && !at.source.Once() && len(partitionsOf(at.path)) > 0 {
+		t, err = openMulti(ctx, at, spec, env)
+	} else {
+		t, err = openOne(ctx, at.source, spec, env)
+	}
 	if err != nil {
+		at.volume.close()
 		return nil, err
 	}
-	return narrow(t, spec)
+	return narrow(&mounted{t, at.volume}, spec)
 }
 
-func locate(spec *Spec, env *connectors.Env) (source, error) {
-	if spec.Path != "-" {
-		info, err := os.Stat(spec.Path)
-		switch {
-		case err != nil:
-			return nil, cannotRead(spec.Path, err)
-		case info.IsDir():
-			return nil, &stream.ConnectorError{Place: spec.Path, Cause: "is a folder", Fix: "name a file in it"}
-		case info.Mode().IsRegular():
-			return openLocal(spec.Path)
-		}
-	}
-	return spec.Pipes.open(spec.Path, env), nil
+// mounted is a table that owns its volume.
+type mounted struct {
+	connectors.Table
+	volume volume
+}
+
+func (t *mounted) Survey(ctx context.Context) error { return connectors.Survey(ctx, t.Table) }
+
+func (t *mounted) Close() error {
+	defer t.volume.close()
+	return t.Table.Close()
 }
 
 // single is the table in one file.
@@ -91,13 +98,19 @@ func checkOptions(spec *Spec, format *Format, name string) error {
 	return nil
 }
 
-func commonOptions() []string { return []string{"columns", "n_rows"} }
+func commonOptions() []string {
+	return []string{"columns", "n_rows", "hive_partitioning", "storage_options"}
+}
 
-func (t *single) Survey(ctx context.Context) error { return connectors.Survey(ctx, t.Table) }
+func (t *single) Survey(ctx context.Context) error {
+	t.input.bind(ctx)
+	return connectors.Survey(ctx, t.Table)
+}
 
 // Read reports progress for the formats that do not know their input's size.
 func (t *single) Read(ctx context.Context, req *connectors.Request, emit connectors.Emit) error {
 	t.input.position.Store(0)
+	t.input.bind(ctx)
 	return t.Table.Read(ctx, req, func(b *stream.Batch) error {
 		if fraction, ok := t.input.progress(); ok && fraction > 0 {
 			req.Progress(fraction)

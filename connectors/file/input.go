@@ -12,8 +12,11 @@ import (
 	"github.com/klauspost/compress/zstd"
 
 	"github.com/rowdiff/rowdiff/connectors"
+	"github.com/rowdiff/rowdiff/connectors/remote"
 	"github.com/rowdiff/rowdiff/stream"
 )
+
+var errEmpty = errors.New("the file is empty")
 
 // input is a source with its compression taken off. It implements connectors.Input.
 type input struct {
@@ -40,7 +43,7 @@ func newInput(ctx context.Context, s source, env *connectors.Env) (*input, []byt
 		head, err = in.head(ctx)
 	}
 	if err == nil && len(head) == 0 {
-		err = &stream.ConnectorError{Place: s.Name(), Cause: "is empty", Fix: "check that whatever wrote it succeeded"}
+		err = &stream.ConnectorError{Place: s.Name(), Err: errEmpty, Cause: "is empty", Fix: "check that whatever wrote it succeeded"}
 	}
 	if err != nil {
 		_ = s.Close() // It was only read.
@@ -132,9 +135,10 @@ func (r *reader) explain(err error) error {
 func (r *reader) Close() error { return errors.Join(r.content.Close(), r.raw.Close()) }
 
 func (in *input) Random(ctx context.Context) (io.ReaderAt, int64, error) {
-	if s, ok := in.source.(seekable); ok && in.compression == "" {
-		r, err := s.Random(ctx)
-		return r, s.Size(), err
+	if s, ok := in.source.(seekable); ok && in.compression == "" && in.spool == nil {
+		if r, err := s.Random(ctx); r != nil || err != nil {
+			return r, s.Size(), err
+		}
 	}
 	if in.spool == nil {
 		if err := in.spoolAll(ctx); err != nil {
@@ -142,6 +146,13 @@ func (in *input) Random(ctx context.Context) (io.ReaderAt, int64, error) {
 		}
 	}
 	return in.spool, in.spooled, nil
+}
+
+// bind makes a remote file's reads at an offset end with ctx, since they take no context themselves.
+func (in *input) bind(ctx context.Context) {
+	if file, ok := in.source.(*remote.File); ok {
+		file.Bind(ctx)
+	}
 }
 
 func (in *input) spoolAll(ctx context.Context) error {
@@ -175,7 +186,7 @@ func (in *input) spoolAll(ctx context.Context) error {
 // progress returns the share of a streamed source that has been read, if its size is known.
 func (in *input) progress() (float64, bool) {
 	s, ok := in.source.(seekable)
-	if !ok {
+	if !ok || s.Size() < 0 {
 		return 0, false
 	}
 	return float64(in.position.Load()) / float64(max(1, s.Size())), true

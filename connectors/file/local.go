@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"time"
 
 	"github.com/rowdiff/rowdiff/stream"
 )
@@ -20,17 +21,22 @@ type source interface {
 	io.Closer
 }
 
-// seekable is a source that knows its size and can be read at any offset.
+// seekable is a source that is no pipe.
 type seekable interface {
 	source
+	// Size is negative if it is not known.
 	Size() int64
+	// Tag differs between two versions of the file, if anything does.
+	Tag() string
+	// Random returns nil if the source can only be streamed.
 	Random(ctx context.Context) (io.ReaderAt, error)
 }
 
 // local is a regular file. It stays open, so every pass reads the same one.
 type local struct {
 	*os.File
-	size int64
+	size     int64
+	modified time.Time
 }
 
 func openLocal(path string) (*local, error) {
@@ -42,11 +48,12 @@ func openLocal(path string) (*local, error) {
 	if err != nil {
 		return nil, errors.Join(cannotRead(path, err), file.Close())
 	}
-	return &local{file, info.Size()}, nil
+	return &local{file, info.Size(), info.ModTime()}, nil
 }
 
 func (l *local) Once() bool  { return false }
 func (l *local) Size() int64 { return l.size }
+func (l *local) Tag() string { return l.modified.UTC().Format(time.RFC3339Nano) }
 
 func (l *local) Random(context.Context) (io.ReaderAt, error) { return l, nil }
 

@@ -26,8 +26,9 @@ func noise(size int) []byte {
 
 func openInput(t *testing.T, spec *Spec, env *connectors.Env) *input {
 	t.Helper()
-	s, err := locate(spec, env)
+	at, err := locate(t.Context(), spec, env)
 	check(t, err)
+	s := at.source
 	in, _, err := newInput(t.Context(), s, env)
 	check(t, err)
 	t.Cleanup(func() { check(t, in.Close()) })

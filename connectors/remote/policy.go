@@ -1,0 +1,88 @@
+package remote
+
+import (
+	"context"
+	"errors"
+	"time"
+)
+
+var errSilent = errors.New("the server went silent")
+
+// Policy is how patient to be with a server, and what to keep out of errors.
+// [ReadOptions] makes one.
+type Policy struct {
+	silence time.Duration
+	// retries is how many failures in a row, with no new byte between, are forgiven.
+	retries int
+	pause   time.Duration
+	secrets []string
+}
+
+// forgive pauses and returns nil if a request that has failed so many times in a row
+// should be made again, and else returns the error to end with.
+func (p *Policy) forgive(ctx context.Context, name string, failures int, err error) error {
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	if failures > p.retries || !mayPass(err) {
+		return p.Explain(name, err)
+	}
+	select {
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	case <-time.After(p.pause << min(failures-1, 7)):
+		return nil
+	}
+}
+
+// line is the life of one request, which may outlast the call that made it.
+type line struct {
+	ctx     context.Context
+	hangUp  context.CancelCauseFunc
+	silence time.Duration
+}
+
+func (p *Policy) newLine(ctx context.Context) *line {
+	l := &line{silence: p.silence}
+	l.ctx, l.hangUp = context.WithCancelCause(context.WithoutCancel(ctx))
+	return l
+}
+
+// await runs a step that waits for the server, and hangs up if it takes too long or ctx
+// ends. Time between steps does not count, so a reader may be as slow as it likes.
+func (l *line) await(ctx context.Context, step func() error) error {
+	timer := time.AfterFunc(l.silence, func() { l.hangUp(errSilent) })
+	defer timer.Stop()
+	defer context.AfterFunc(ctx, func() { l.hangUp(nil) })()
+	err := step()
+	if err != nil && l.ctx.Err() != nil {
+		return context.Cause(l.ctx)
+	}
+	return err
+}
+
+// List returns what is directly under a prefix of a bucket that is a [Lister].
+func (l *Location) List(ctx context.Context, prefix string) ([]Entry, error) {
+	var all []Entry
+	var token []byte
+	for failures := 0; ; {
+		var page []Entry
+		var next []byte
+		line := l.Policy.newLine(ctx)
+		err := line.await(ctx, func() (err error) {
+			page, next, err = l.Bucket.(Lister).List(line.ctx, prefix, token)
+			return err
+		})
+		line.hangUp(nil)
+		if err != nil {
+			failures++
+			if err := l.Policy.forgive(ctx, l.Root+prefix, failures, err); err != nil {
+				return nil, err
+			}
+			continue
+		}
+		if all, token, failures = append(all, page...), next, 0; len(token) == 0 {
+			return all, nil
+		}
+	}
+}
