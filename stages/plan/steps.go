@@ -16,6 +16,11 @@ func Fits(sentinel *value.Value, kind value.Kind) bool {
 // complete works out a column's types, its steps and how its values match.
 func (r *resolver) complete(c *Column, key bool) *stream.ConfigError {
 	r.chooseTypes(c, key)
+	return r.follow(c, key)
+}
+
+// follow works out the rest of a column from its rule and the types that it is read as.
+func (r *resolver) follow(c *Column, key bool) *stream.ConfigError {
 	for _, side := range stream.Sides() {
 		if err := c.addSteps(side); err != nil {
 			return err

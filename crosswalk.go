@@ -1,0 +1,105 @@
+package rowdiff
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+
+	"github.com/rowdiff/rowdiff/join"
+	"github.com/rowdiff/rowdiff/stages/propose"
+)
+
+// CrosswalkOptions say how much evidence an entry needs. A zero is the default.
+type CrosswalkOptions struct {
+	// MinConfidence is the least share of a source value's rows that must have the
+	// target value: above 0.5 and at most 1, and 0.95 by default.
+	MinConfidence float64
+	// MinSupport is the fewest rows that must have it, 5 by default.
+	MinSupport int
+	// SampleFraction is the share of rows to count, picked by a hash of the key, 1 by default.
+	SampleFraction float64
+	// Stats, if set, is filled in with what reading the rows cost.
+	Stats *Stats
+}
+
+// ValueMapProposal is new value_map entries for one column. As JSON it is an element of what crosswalk --json prints.
+type ValueMapProposal struct {
+	// Column is the target's name.
+	Column string `json:"column"`
+	// ValueMap holds the entries that the column has now, and the new ones.
+	ValueMap map[string]string `json:"value_map"`
+	// GoverningRuleIndex is the place, from 0, of the rule that governs the column now, if one does.
+	GoverningRuleIndex *int `json:"governing_rule_index"`
+	// Entries are the new ones, with the most agreeing rows first.
+	Entries []ValueMapEntry `json:"entries"`
+
+	// Rule has ValueMap and the governing rule's other settings. Put first, it governs this column and no other.
+	Rule Rule `json:"-"`
+	// GoverningRuleShared says that the governing rule has a pattern or several names.
+	GoverningRuleShared bool `json:"-"`
+}
+
+// ValueMapEntry is one new entry, with its evidence.
+type ValueMapEntry struct {
+	SourceValue string `json:"source_value"`
+	TargetValue string `json:"target_value"`
+	// Rows counts the paired rows with the source value, and AgreeingRows those that also have the target value.
+	Rows         int64 `json:"rows"`
+	AgreeingRows int64 `json:"agreeing_rows"`
+	// Confidence is AgreeingRows over Rows.
+	Confidence float64 `json:"confidence"`
+}
+
+// Crosswalk pairs rows as Run does, and proposes a value_map for each text column whose
+// values line up with other values in the target. It writes no file, and uses no baseline.
+func Crosswalk(ctx context.Context, config *Config, options Options, floors CrosswalkOptions) ([]ValueMapProposal, error) {
+	confidence, support, fraction := cmp.Or(floors.MinConfidence, 0.95), cmp.Or(floors.MinSupport, 5), cmp.Or(floors.SampleFraction, 1)
+	switch {
+	case !(confidence > 0.5 && confidence <= 1):
+		return nil, &ConfigError{Cause: fmt.Sprintf("the minimum confidence cannot be %v", confidence), Fix: "give a share above 0.5 and at most 1"}
+	case support < 1:
+		return nil, &ConfigError{Cause: fmt.Sprintf("the minimum support cannot be %d", support), Fix: "make it 1 or more"}
+	case !(fraction > 0 && fraction <= 1):
+		return nil, &ConfigError{Cause: fmt.Sprintf("the sample fraction cannot be %v", fraction), Fix: "give a share above 0 and at most 1"}
+	}
+	proposals := []ValueMapProposal{}
+	err := proposing(ctx, config, options, floors.Stats, func(ctx context.Context, p *pipeline, env *propose.Env) error {
+		counts := propose.NewCrosswalk(env, p.plan, fraction)
+		defer counts.Close()
+		p.newReader = func() join.PairReader { return counts.NewReader() }
+		if _, err := p.run(ctx); err != nil {
+			return err
+		}
+		byColumn, err := counts.Entries(ctx, confidence, int64(support))
+		if err != nil {
+			return err
+		}
+		for i, entries := range byColumn {
+			if len(entries) == 0 {
+				continue
+			}
+			if own, ok := p.ownRule(p.plan, &p.plan.Columns[i]); ok {
+				proposals = append(proposals, valueMapProposal(p.plan.Columns[i].Name, own, entries))
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return proposals, nil
+}
+
+func valueMapProposal(column string, own ownRule, entries []propose.Entry) ValueMapProposal {
+	proposal := ValueMapProposal{
+		Column: column, ValueMap: map[string]string{}, GoverningRuleIndex: own.governing, Rule: own.Rule, GoverningRuleShared: own.shared,
+	}
+	maps.Copy(proposal.ValueMap, own.ValueMap)
+	for _, e := range entries {
+		proposal.ValueMap[e.Source] = e.Target
+		proposal.Entries = append(proposal.Entries, ValueMapEntry{e.Source, e.Target, e.Rows, e.Agreeing, float64(e.Agreeing) / float64(e.Rows)})
+	}
+	proposal.Rule.ValueMap = proposal.ValueMap
+	return proposal
+}

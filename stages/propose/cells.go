@@ -1,0 +1,138 @@
+package propose
+
+import (
+	"bytes"
+	"context"
+	"slices"
+
+	"github.com/rowdiff/rowdiff/stages"
+	"github.com/rowdiff/rowdiff/stages/plan"
+	"github.com/rowdiff/rowdiff/stream"
+)
+
+// verdict is what a rule makes of two cells.
+type verdict uint8
+
+const (
+	matches verdict = iota
+	// matchesUnparsed is a match that stands only because datetime_format lost a value.
+	matchesUnparsed
+	differs
+	sourceUncast
+	targetUncast
+)
+
+// judge is the stages and the matcher of a column under one rule.
+type judge struct {
+	column   *plan.Column
+	cleaners [2]*stages.Cleaner
+	matcher  *stages.Matcher
+	// cleaned holds the cells of the last verdict as they were compared.
+	cleaned  [2][]byte
+	unparsed bool
+}
+
+func newJudge(c *plan.Column) judge {
+	j := judge{column: c, matcher: stages.NewMatcher(c)}
+	for side := range j.cleaners {
+		j.cleaners[side] = stages.NewCleaner(c.Rule, &c.Sides[side])
+	}
+	return j
+}
+
+func (j *judge) verdict(cells [2][]byte) verdict {
+	j.unparsed = false
+	for side, cell := range cells {
+		var loss stages.Loss
+		if j.cleaned[side], loss = j.cleaners[side].Clean(cell); loss == stages.Uncast {
+			return sourceUncast + verdict(side)
+		}
+		j.unparsed = j.unparsed || loss == stages.Unparsed
+	}
+	switch {
+	case !j.matcher.Match(j.cleaned[stream.Source], j.cleaned[stream.Target]):
+		return differs
+	case j.unparsed:
+		return matchesUnparsed
+	}
+	return matches
+}
+
+// release drops the buffers that large cells have left, since there are many judges.
+func (j *judge) release(cells [2][]byte) {
+	if len(cells[stream.Source])+len(cells[stream.Target]) > longestValue {
+		*j = newJudge(j.column)
+	}
+}
+
+// evenHanded reports whether two equal cells of a column match under any rule that
+// could be suggested, because it does the same to both and cannot lose either.
+func evenHanded(c *plan.Column) bool {
+	source, target := &c.Sides[stream.Source], &c.Sides[stream.Target]
+	return c.NullsMatch && source.Read.SameLayout(&target.Read) && c.Alike() &&
+		!slices.ContainsFunc(source.Steps, func(step plan.Step) bool { return step.Stage >= plan.Map })
+}
+
+// CellKeeper is one worker's part of a Suggester. It spools each pair of cells that
+// differs, or that another rule could make differ.
+type CellKeeper struct {
+	suggester *Suggester
+	spool     spool
+	judges    []judge
+	// unsettled marks the columns in which some pair does not match.
+	unsettled []bool
+}
+
+// Pair takes one pair of rows, whose cells are as they were read.
+func (k *CellKeeper) Pair(key []byte, row *[2][][]byte) {
+	for i := k.suggester.plan.Keys; i < len(k.judges); i++ {
+		cells := [2][]byte{row[stream.Source][i], row[stream.Target][i]}
+		same := (cells[stream.Source] == nil) == (cells[stream.Target] == nil) && bytes.Equal(cells[stream.Source], cells[stream.Target])
+		if same && k.suggester.evenHanded[i] {
+			continue
+		}
+		now := k.judges[i].verdict(cells)
+		k.judges[i].release(cells)
+		k.spool.number(uint64(i)<<3 | uint64(now))
+		k.spool.cell(cells[stream.Source])
+		k.spool.cell(cells[stream.Target])
+		if now >= differs {
+			k.unsettled[i] = true
+			k.spool.cell(key)
+		}
+	}
+}
+
+// pair is two cells as they were read, and the verdict of the rule that governs them now.
+type pair struct {
+	cells [2][]byte
+	now   verdict
+	// key is set unless they match.
+	key []byte
+}
+
+// replay visits the spooled pairs of the columns that have a case, in no set order.
+func (s *Suggester) replay(ctx context.Context, cases []*columnCase, visit func(*columnCase, *pair)) error {
+	var p pair
+	var buffers [3][]byte
+	for _, k := range s.keepers {
+		if k.spool.cut(); k.spool.size == 0 && k.spool.err == nil {
+			continue
+		}
+		in := stretch{&k.spool, 0, k.spool.size}.open()
+		for in.more(ctx) {
+			tag := in.number()
+			p = pair{cells: [2][]byte{in.cell(&buffers[0]), in.cell(&buffers[1])}, now: verdict(tag & 7)}
+			if p.now >= differs {
+				p.key = in.cell(&buffers[2])
+			}
+			if c := cases[tag>>3]; c != nil && in.err == nil {
+				visit(c, &p)
+			}
+		}
+		if in.err != nil {
+			return in.err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,225 @@
+package propose
+
+import (
+	"bytes"
+	"context"
+	"slices"
+
+	"github.com/rowdiff/rowdiff/stages/plan"
+	"github.com/rowdiff/rowdiff/stream"
+	"github.com/rowdiff/rowdiff/stream/value"
+)
+
+// Suggester finds, for each column, the change to its rule that explains the most differences.
+//
+// A change may act before a stage that the column already has, so the join must deliver
+// cells as they were read. A pipe cannot be read twice, so they are spooled, and replayed:
+//
+//  1. to collect clues from the pairs that differ;
+//  2. to try each spelling of nothing alone;
+//  3. to try the spellings that passed together with every other change that has a clue.
+type Suggester struct {
+	env        *Env
+	plan       *plan.Plan
+	settings   *plan.Settings
+	schemas    [2]plan.Schema
+	evenHanded []bool
+	keepers    []*CellKeeper
+}
+
+// NewSuggester returns a suggester for a plan, and what it was resolved from. It must be closed.
+func NewSuggester(env *Env, p *plan.Plan, settings *plan.Settings, schemas [2]plan.Schema) *Suggester {
+	s := &Suggester{env: env, plan: p, settings: settings, schemas: schemas}
+	for i := range p.Columns {
+		s.evenHanded = append(s.evenHanded, evenHanded(&p.Columns[i]))
+	}
+	return s
+}
+
+// NewReader returns a reader for one more worker.
+func (s *Suggester) NewReader() *CellKeeper {
+	k := &CellKeeper{suggester: s, spool: spool{env: s.env}, unsettled: make([]bool, len(s.plan.Columns))}
+	for i := range s.plan.Columns {
+		k.judges = append(k.judges, newJudge(&s.plan.Columns[i]))
+	}
+	s.keepers = append(s.keepers, k)
+	return k
+}
+
+// Close removes the files.
+func (s *Suggester) Close() {
+	for _, k := range s.keepers {
+		k.spool.close()
+	}
+}
+
+// Finding is a change that passed its trial.
+type Finding struct {
+	// Column is the place in the plan.
+	Column int
+	Change
+	// Differing counts the pairs that do not match now, and Explained those of them that would.
+	Differing, Explained int64
+	// Keys are the lowest three of the explained rows.
+	Keys [][]byte
+}
+
+// Uncast is the value with the lowest key of those that would stop a run.
+type Uncast struct {
+	Column int
+	Side   stream.Side
+	Key    []byte
+	Shown  string
+}
+
+func (u *Uncast) Error() string { return u.Shown + " will not cast" }
+
+// columnCase is the inquiry into one column that has differences.
+type columnCase struct {
+	index     int
+	now       judge
+	differing int64
+	spellings spellings
+	text      textClues
+	dates     *dateClues
+	gaps      gapClues
+	trials    []*trial
+}
+
+// Findings returns at most one for each column, in the plan's order. No tolerance is
+// found where a gap is above maxShare of the larger value. The error may be an *Uncast.
+func (s *Suggester) Findings(ctx context.Context, maxShare float64) (findings []Finding, err error) {
+	cases := make([]*columnCase, len(s.plan.Columns))
+	var open []*columnCase
+	formats := commonFormats()
+	for i := range cases {
+		if slices.ContainsFunc(s.keepers, func(k *CellKeeper) bool { return k.unsettled[i] }) {
+			c := &s.plan.Columns[i]
+			cases[i] = &columnCase{index: i, now: newJudge(c), dates: newDateClues(c, s.schemas, formats), gaps: gapClues{maxShare: value.Shortest(maxShare)}}
+			open = append(open, cases[i])
+		}
+	}
+	if len(open) == 0 {
+		return nil, nil
+	}
+	if err := s.collectClues(ctx, cases); err != nil {
+		return nil, err
+	}
+	for _, round := range []func(*columnCase) []Change{(*columnCase).eachSpelling, (*columnCase).combinations} {
+		if err := s.try(ctx, cases, round); err != nil {
+			return nil, err
+		}
+	}
+	for _, c := range open {
+		if best := c.best(); best != nil {
+			findings = append(findings, Finding{c.index, best.Change, c.differing, best.explained, best.keys})
+		}
+	}
+	return findings, nil
+}
+
+func (s *Suggester) collectClues(ctx context.Context, cases []*columnCase) error {
+	var first *Uncast
+	err := s.replay(ctx, cases, func(c *columnCase, p *pair) {
+		column := c.now.column
+		switch {
+		case p.now == differs:
+			c.differing++
+			c.now.verdict(p.cells)
+			c.spellings.note(column, p.cells, c.now.cleaned)
+			c.text.note(column, p.cells)
+			c.dates.note(column, c.now.cleaned)
+			c.gaps.note(column, c.now.cleaned)
+			c.now.release(p.cells)
+		case p.now > differs && (first == nil || bytes.Compare(p.key, first.Key) < 0):
+			var v value.Value
+			side := stream.Side(p.now - sourceUncast)
+			v.Load(&column.Sides[side].Read, p.cells[side])
+			first = &Uncast{c.index, side, slices.Clone(p.key), value.Brief(&v)}
+		}
+	})
+	if err == nil && first != nil {
+		return first
+	}
+	return err
+}
+
+// try replaces each case's trials with those of the next round, and runs them.
+func (s *Suggester) try(ctx context.Context, cases []*columnCase, round func(*columnCase) []Change) error {
+	needed := false
+	for _, c := range cases {
+		if c == nil {
+			continue
+		}
+		changes := round(c)
+		c.trials = nil
+		for _, change := range changes {
+			column := *c.now.column
+			if change.Format != nil {
+				column.Sides[c.dates.side].Read = value.Type{Kind: value.Text}
+			}
+			if revised, fits := column.Under(change.appliedTo(*column.Rule), s.settings); fits {
+				c.trials, needed = append(c.trials, &trial{Change: change, judge: newJudge(revised)}), true
+			}
+		}
+	}
+	if !needed {
+		return nil
+	}
+	return s.replay(ctx, cases, func(c *columnCase, p *pair) {
+		for _, t := range c.trials {
+			t.hear(p, c.dates)
+		}
+	})
+}
+
+func (c *columnCase) eachSpelling() (changes []Change) {
+	for _, spelling := range c.spellings.found {
+		changes = append(changes, Change{Sentinels: []value.Value{spelling}})
+	}
+	return changes
+}
+
+// combinations lists a change before any that includes it, so that the narrower wins a tie.
+func (c *columnCase) combinations() []Change {
+	var base Change
+	for _, t := range c.trials {
+		if t.passed() {
+			base.Sentinels = append(base.Sentinels, t.Sentinels...)
+		}
+	}
+	changes, rule := []Change{base}, c.now.column.Rule
+	widen := func(narrow []Change, edit func(*Change)) {
+		for _, change := range narrow {
+			edit(&change)
+			changes = append(changes, change)
+		}
+	}
+	if c.text.spaces && (!rule.TrimLeft || !rule.TrimRight) {
+		widen(changes, func(change *Change) { change.Trim = true })
+	}
+	unfolded := changes
+	if c.text.capitals && !rule.Lowercase {
+		widen(changes, func(change *Change) { change.Fold = true })
+	}
+	if tolerance, ok := c.gaps.tolerance(); ok {
+		widen(changes, func(change *Change) { change.Tolerance = tolerance })
+	}
+	for _, format := range c.dates.candidates() {
+		widen(unfolded, func(change *Change) { change.Format = format })
+	}
+	if base.Sentinels == nil {
+		return changes[1:]
+	}
+	return changes
+}
+
+// best returns the trial that passed and explains the most, if there is one.
+func (c *columnCase) best() (best *trial) {
+	for _, t := range c.trials {
+		if t.passed() && !slices.ContainsFunc(c.trials, t.yieldsTo) && (best == nil || t.explained > best.explained) {
+			best = t
+		}
+	}
+	return best
+}

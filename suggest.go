@@ -1,0 +1,158 @@
+package rowdiff
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/rowdiff/rowdiff/join"
+	"github.com/rowdiff/rowdiff/stages/plan"
+	"github.com/rowdiff/rowdiff/stages/propose"
+	"github.com/rowdiff/rowdiff/stream/value"
+)
+
+// SuggestOptions bound what may be suggested. A zero is the default.
+type SuggestOptions struct {
+	// MaxShare rules out a tolerance for a column in which some gap is above this share
+	// of the larger value. It is at most 1, and 0.01 by default.
+	MaxShare float64
+	// Stats, if set, is filled in with what reading the rows cost.
+	Stats *Stats
+}
+
+// Suggestion is a rule that explains differences in one column. As JSON it is an element of what suggest --json prints.
+type Suggestion struct {
+	// Column is the target's name.
+	Column string `json:"column"`
+	// Settings holds only the fields that are new or changed.
+	Settings Rule `json:"settings"`
+	// Differing counts the paired rows that do not match in the column, and Explained those that would under Rule.
+	Differing int64 `json:"differing"`
+	Explained int64 `json:"explained"`
+	// LargestGap comes with a tolerance, and is in its terms: a difference, or a share of the source's value.
+	LargestGap *float64 `json:"largest_gap"`
+	// Examples are the lowest three keys of the explained rows, by column. By position, the one column is "row".
+	Examples []map[string]json.RawMessage `json:"examples"`
+	// Rule has Settings and the governing rule's other settings. Put first, it governs this column and no other.
+	Rule Rule `json:"rule"`
+	// GoverningRuleIndex is the place, from 0, of the rule that governs the column now, if one does.
+	GoverningRuleIndex *int `json:"governing_rule_index"`
+
+	// GoverningRuleShared says that the governing rule has a pattern or several names.
+	GoverningRuleShared bool `json:"-"`
+	// ExampleKeys are the Examples written for a person.
+	ExampleKeys [][]NamedValue `json:"-"`
+}
+
+// Suggest pairs rows as Run does, and proposes at most one rule for each column that differs:
+// a tolerance, trimming, case folding, a datetime_format or null_values. Each has been tried
+// on every paired row, and breaks none that matches. It writes no file, and uses no baseline.
+func Suggest(ctx context.Context, config *Config, options Options, bounds SuggestOptions) ([]Suggestion, error) {
+	maxShare := cmp.Or(bounds.MaxShare, 0.01)
+	if !(maxShare > 0 && maxShare <= 1) {
+		return nil, &ConfigError{Cause: fmt.Sprintf("the maximum share cannot be %v", maxShare), Fix: "give a share above 0 and at most 1"}
+	}
+	suggestions := []Suggestion{}
+	err := proposing(ctx, config, options, bounds.Stats, func(ctx context.Context, p *pipeline, env *propose.Env) error {
+		ruled := p.plan
+		suggester := propose.NewSuggester(env, ruled, p.settings, p.schemas())
+		defer suggester.Close()
+		p.plan, p.newReader = ruled.AsRead(), func() join.PairReader { return suggester.NewReader() }
+		tally, err := p.run(ctx)
+		if err != nil {
+			return err
+		}
+		findings, err := suggester.Findings(ctx, maxShare)
+		if uncast, ok := errors.AsType[*propose.Uncast](err); ok {
+			return uncastError(ruled, uncast, tally.KeyValues(uncast.Key))
+		}
+		for _, finding := range findings {
+			if own, ok := p.ownRule(ruled, &ruled.Columns[finding.Column]); ok {
+				suggestions = append(suggestions, p.suggestion(ruled, tally, own, &finding))
+			}
+		}
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return suggestions, nil
+}
+
+func (s *session) suggestion(p *plan.Plan, tally *join.Tally, own ownRule, f *propose.Finding) Suggestion {
+	out := Suggestion{
+		Column: p.Columns[f.Column].Name, Differing: f.Differing, Explained: f.Explained,
+		Rule: own.Rule, GoverningRuleIndex: own.governing, GoverningRuleShared: own.shared,
+	}
+	// A rule's list replaces the default one, so it must repeat what is in force.
+	inForce := own.NullValues
+	if inForce == nil {
+		inForce = s.config.DefaultNullValues
+	}
+	amend(&out.Settings, &f.Change, inForce)
+	amend(&out.Rule, &f.Change, inForce)
+	if f.Tolerance != (propose.Tolerance{}) {
+		out.LargestGap = new(f.LargestGap)
+	}
+	for _, key := range f.Keys {
+		values, example := tally.KeyValues(key), map[string]json.RawMessage{}
+		shown := shownKey(p, values)
+		for i := range values {
+			example[shown[i].Column] = value.AppendJSON(nil, &values[i])
+		}
+		out.Examples, out.ExampleKeys = append(out.Examples, example), append(out.ExampleKeys, shown)
+	}
+	return out
+}
+
+func amend(rule *Rule, change *propose.Change, nullValues []Sentinel) {
+	if change.Sentinels != nil {
+		rule.NullValues = slices.Clone(nullValues)
+	}
+	for _, v := range change.Sentinels {
+		rule.NullValues = append(rule.NullValues, Sentinel{v.Kind, string(v.Bytes)})
+	}
+	if change.Trim {
+		rule.WhitespaceMode = "both"
+	}
+	if change.Fold {
+		rule.CaseInsensitive = true
+	}
+	if change.Format != nil {
+		rule.DatetimeFormat = change.Format.Source
+	}
+	if change.Absolute > 0 {
+		rule.AbsoluteTolerance = new(change.Absolute)
+	}
+	if change.Relative > 0 {
+		rule.RelativeTolerance = new(change.Relative)
+	}
+}
+
+func shownKey(p *plan.Plan, values []value.Value) (key []NamedValue) {
+	for i := range values {
+		name := "row"
+		if p.PairBy == plan.ByKey {
+			name = p.Columns[i].Name
+		}
+		key = append(key, NamedValue{name, value.Brief(&values[i])})
+	}
+	return key
+}
+
+func uncastError(p *plan.Plan, uncast *propose.Uncast, key []value.Value) error {
+	var parts []string
+	for _, part := range shownKey(p, key) {
+		parts = append(parts, part.Column+"="+part.Value)
+	}
+	c := &p.Columns[uncast.Column]
+	return &DataIntegrityError{
+		Place: fmt.Sprintf("%s at %s", uncast.Side, strings.Join(parts, " ")),
+		Cause: fmt.Sprintf("column %q holds %s, which will not cast to %s", c.Name, uncast.Shown, &c.Sides[uncast.Side].Type),
+		Fix:   "clean it first with regex_replace or whitespace_mode, list it in null_values, or change cast_to",
+	}
+}

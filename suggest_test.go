@@ -1,0 +1,121 @@
+package rowdiff
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/apache/arrow/go/v17/arrow"
+	"github.com/apache/arrow/go/v17/arrow/array"
+	"github.com/apache/arrow/go/v17/arrow/memory"
+)
+
+// oneColumn returns a side with an id and a column v, whose values are split at bars. It is
+// CSV if it has no type, and else the values are JSON.
+func oneColumn(t *testing.T, kind arrow.DataType, values string) Source {
+	var csv, objects []string
+	for id, v := range strings.Split(values, "|") {
+		csv, objects = append(csv, fmt.Sprintf("%d,%s\n", id, v)), append(objects, fmt.Sprintf(`{"id": %d, "v": %s}`, id, v))
+	}
+	if kind == nil {
+		return Source{Path: writeFile(t, "side.csv", "id,v\n"+strings.Join(csv, ""))}
+	}
+	schema := arrow.NewSchema([]arrow.Field{{Name: "id", Type: arrow.PrimitiveTypes.Int64}, {Name: "v", Type: kind, Nullable: true}}, nil)
+	record, _, err := array.RecordFromJSON(memory.DefaultAllocator, schema, strings.NewReader("["+strings.Join(objects, ",")+"]"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return Source{Records: must(array.NewRecordReader(schema, []arrow.Record{record}))}
+}
+
+func TestSuggestionsExplainWhatTheyClaim(t *testing.T) {
+	date, stamp, float := arrow.FixedWidthTypes.Date32, &arrow.TimestampType{Unit: arrow.Microsecond}, arrow.PrimitiveTypes.Float64
+	for name, c := range map[string]struct {
+		source, target string
+		kind           arrow.DataType
+		yaml, settings string
+		explained      int64
+	}{
+		"gaps of one size":    {"10.004|500.003|9000.004|7", "10|500|9000|7", nil, "", `{"absolute_tolerance":0.005}`, 3},
+		"gaps that grow":      {"100|2000|50000", "100.1|2002|50050", nil, "", `{"relative_tolerance":0.002}`, 3},
+		"a gap at the share":  {"99|5", "100|5", nil, "", `{"absolute_tolerance":2}`, 1},
+		"one wide gap":        {"10.004|500", "10|400", nil, "", "", 0},
+		"float noise":         {"0.3|NaN", "0.30000000000000004|1", float, "", `{"absolute_tolerance":0.0000000000000001}`, 1},
+		"a gap after a cast":  {"$10.01|$20", "10|20", nil, "rules: [{pattern: v, regex_replace: {'[$]': ''}, cast_to: Float64}]", `{"absolute_tolerance":0.02}`, 1},
+		"trimming":            {`a |" "|Z|x`, `a|""|Z|y`, nil, "", `{"whitespace_mode":"both"}`, 2},
+		"folding":             {"É|b ", "é|c", nil, "", `{"case_insensitive":true}`, 1},
+		"all three":           {"A |N/A|c", "a||c", nil, "", `{"null_values":["N/A"],"whitespace_mode":"both","case_insensitive":true}`, 2},
+		"folding spoils maps": {"Y|Ab", "yes|ab", nil, "rules: [{column_names: [v], value_map: {Y: 'yes'}}]", "", 0},
+		"folding loses dates": {"2024-01-02T03|2024-01-02T04", "2024-01-02T03|2024-01-02T05", nil, "rules: [{pattern: v, datetime_format: '%FT%H'}]", "", 0},
+		"numeric nothing":     {"-999|-1.0|0|5", "|||5", nil, "", `{"null_values":[-1,-999]}`, 2},
+		"false is something":  {"false|true", "|true", nil, "", "", 0},
+		"defaults are kept":   {"-|tbd|a", "||a", nil, "default_null_values: [tbd]", `{"null_values":["tbd","-"]}`, 1},
+		"unfit null_values":   {"1.001", "1", nil, "default_null_values: [1]\nrules: [{pattern: v, null_values: [x]}]", `{"absolute_tolerance":0.002}`, 1},
+		"NULLs do not match":  {"N/A|N/A", "|N/A", nil, "default_treat_null_as_equal: false", "", 0},
+		"one spelling breaks": {"NA|NA|None", "|Namibia|", nil, "rules: [{pattern: v, value_map: {NA: Namibia}}]", `{"null_values":["None"]}`, 1},
+		"day first":           {"01/02/2024|03/03/2024", `"2024-02-01"|"2024-03-03"`, date, "", `{"datetime_format":"%d/%m/%Y"}`, 2},
+		"month first":         {"01/02/2024|03/03/2024", `"2024-01-02"|"2024-03-03"`, date, "", `{"datetime_format":"%m/%d/%Y"}`, 2},
+		"either order":        {"01/02/2024|03/04/2024", `"2024-01-02"|"2024-04-03"`, date, "", "", 0},
+		"swapped on the way": {
+			"01/02/2024|03/04/2024|25/12/2024", `"2024-01-02"|"2024-03-04"|"2024-12-25"`, date, "", `{"datetime_format":"%d/%m/%Y"}`, 1,
+		},
+		"digits":              {"20240131", `"2024-01-31"`, date, "", `{"datetime_format":"%Y%m%d"}`, 1},
+		"dates and nothing":   {"31.01.2024|N/A", `"2024-01-31"|null`, date, "", `{"null_values":["N/A"],"datetime_format":"%d.%m.%Y"}`, 2},
+		"a lost value":        {"31.01.2024|soon", `"2024-01-31"|null`, date, "", "", 0},
+		"a format breaks ISO": {"31.01.2024|2024-02-01", `"2024-01-31"|"2024-02-01"`, date, "", "", 0},
+		"strict types":        {"31.01.2024", `"2024-01-31"`, date, "strict_types: true", "", 0},
+		"a clock":             {"1/31/2024 3:04 PM", `"2024-01-31 15:04:00"`, stamp, "", `{"datetime_format":"%m/%d/%Y %I:%M %p"}`, 1},
+		"lost nanoseconds":    {"31.01.2024 01:02:03.123456789", `"2024-01-31 01:02:03.123456"`, stamp, "", "", 0},
+	} {
+		t.Run(name, func(t *testing.T) {
+			config := func(first ...Rule) *Config {
+				config := mustParse(t, "primary_keys: [id]\n"+c.yaml)
+				config.Source, config.Target, config.Rules = oneColumn(t, nil, c.source), oneColumn(t, c.kind, c.target), slices.Concat(first, config.Rules)
+				return config
+			}
+			var s Suggestion
+			for _, options := range proposalTunings() {
+				s = Suggestion{}
+				if all := must(proposeChecked(t, Suggest, config(), options, SuggestOptions{})); len(all) > 0 {
+					s = all[0]
+				}
+				if got := string(must(json.Marshal(s.Settings))); got != cmp.Or(c.settings, "{}") || s.Explained != c.explained {
+					t.Fatalf("got %s for %d rows, want %s for %d", got, s.Explained, c.settings, c.explained)
+				}
+			}
+			if c.settings == "" {
+				return
+			}
+			before, after := mustRun(t, config(), Options{}).ChangedCount, mustRun(t, config(s.Rule), Options{}).ChangedCount
+			if before != s.Differing || after != s.Differing-s.Explained {
+				t.Errorf("runs went from %d to %d, but the claim is %d of %d", before, after, s.Explained, s.Differing)
+			}
+		})
+	}
+}
+
+func TestSuggestionFromAPipeAsJSON(t *testing.T) {
+	config := csvFiles(t, "", "id,new\n1,1\n2,2\n3,3\n4,4\n5,5\n", "id")
+	config.Source.Path = "-"
+	config.Rules = mustParse(t, "rules: [{column_names: [old], rename_to: new, null_values: [.5, x, true], regex_replace: {b: c, a: b}}]").Rules
+	const want = `[{"column":"new","settings":{"absolute_tolerance":0.005},"differing":4,"explained":4,"largest_gap":0.004,` +
+		`"examples":[{"id":1},{"id":3},{"id":4}],"rule":{"column_names":["old"],"rename_to":"new","null_values":[0.5,"x",true],` +
+		`"regex_replace":{"b":"c","a":"b"},"absolute_tolerance":0.005},"governing_rule_index":0}]`
+	for _, options := range proposalTunings() {
+		options.Stdin = strings.NewReader("id,old\n5,5.004\n4,4.004\n3,3.001\n2,2\n1,1.004\n")
+		if got := must(json.Marshal(must(proposeChecked(t, Suggest, config, options, SuggestOptions{})))); string(got) != want {
+			t.Errorf("got  %s\nwant %s", got, want)
+		}
+	}
+}
+
+func TestNoSuggestionWhoseNameSelectsTwoColumns(t *testing.T) {
+	config := csvFiles(t, "id,a,b\n1,X,Y\n", "id,b,c\n1,x,z\n", "id")
+	config.Rules = []Rule{{ColumnNames: []string{"a"}, RenameTo: "b"}, {ColumnNames: []string{"b"}, RenameTo: "c"}}
+	if got := must(proposeChecked(t, Suggest, config, Options{}, SuggestOptions{})); len(got) > 0 {
+		t.Errorf("got %+v", got)
+	}
+}
