@@ -6,8 +6,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/cespare/xxhash/v2"
-
 	"github.com/rowdiff/rowdiff/stream"
 )
 
@@ -82,15 +80,14 @@ func (w *worker) probeResident(block []byte) {
 			if bytesDecide && slot != 0 && bytes.HasPrefix(t.at(slot), packed) {
 				t.claim(candidates[n])
 			} else {
-				w.probeResidentRow(t, packed)
+				w.probeResidentRow(t, packed, r.hash)
 			}
 		}
 	}
 }
 
-func (w *worker) probeResidentRow(t *table, packed []byte) {
+func (w *worker) probeResidentRow(t *table, packed []byte, hash uint64) {
 	w.own.parse(packed)
-	hash := xxhash.Sum64(w.own.key)
 	if i := t.find(w.own.key, hash, &w.found); atomic.LoadUint64(&t.slots[i]) == 0 {
 		s := w.sides[stream.Target]
 		s.mu.Lock()

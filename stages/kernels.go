@@ -19,7 +19,7 @@ import (
 )
 
 // kernel maps a cell that is not NULL to the cell that replaces it, which is valid
-// until the next call. It reports false for NULL, or for a value it cannot convert.
+// until the next call, and is copied fastest with stream.Slack of capacity. It reports false for NULL, or for a value it cannot convert.
 type kernel func(cell []byte) ([]byte, bool)
 
 func newKernel(rule *plan.Rule, step *plan.Step) kernel {
@@ -144,7 +144,7 @@ func appendLowerASCII(dst, text []byte) (out []byte, ascii bool) {
 func mapKernel(entries map[string]string) kernel {
 	mapped := make(map[string][]byte, len(entries))
 	for from, to := range entries {
-		mapped[from] = []byte(to)
+		mapped[from] = append(make([]byte, 0, stream.Slack), to...)
 	}
 	var oneByte [256][]byte // Codes are often one letter, which needs no hashing.
 	for c := range oneByte {
@@ -186,12 +186,17 @@ func padKernel(width int, step *plan.Step) kernel {
 }
 
 func castKernel(step *plan.Step) kernel {
-	var out []byte
+	out := make([]byte, 0, stream.Slack)
 	var v value.Value
-	parses := step.Out.Kind == value.Float && (step.In.Kind == value.Text || step.In.Kind == value.Number)
+	var quick shortReader
+	if step.Out.Kind == value.Float {
+		if quick = newShortReader(&step.In); step.In.Kind == value.Text {
+			quick = shortFloat
+		}
+	}
 	return func(cell []byte) (_ []byte, ok bool) {
-		if parses {
-			if f, short := shortFloat(cell); short {
+		if quick != nil {
+			if f, short := quick(cell); short {
 				out = binary.LittleEndian.AppendUint64(out[:0], math.Float64bits(f))
 				return out, true
 			}

@@ -1,7 +1,9 @@
 package stages
 
 import (
+	"encoding/binary"
 	"math"
+	"math/bits"
 
 	"github.com/rowdiff/rowdiff/stages/plan"
 	"github.com/rowdiff/rowdiff/stream"
@@ -56,6 +58,10 @@ func shortFloat(text []byte) (float64, bool) {
 	if len(text) > 1 && text[0] == '-' {
 		unit, text = -1, text[1:]
 	}
+	if uint(len(text)-1) < 8 && cap(text) >= 8 {
+		digits, places, ok := wordDigits(binary.LittleEndian.Uint64(text[:8]), uint(len(text)))
+		return float64(digits) / (unit * math.Pow10(int(places))), ok
+	}
 	n, point := int64(0), len(text)-1
 	for i, c := range text {
 		if c-'0' <= 9 {
@@ -70,4 +76,22 @@ func shortFloat(text []byte) (float64, bool) {
 		return 0, false
 	}
 	return float64(n) / (unit * math.Pow10(len(text)-1-point)), true
+}
+
+// wordDigits reads the first bytes of a word as digits, with at most a point before the
+// last. It has no loop, since one whose length varies is mispredicted on every cell.
+func wordDigits(word uint64, size uint) (digits uint32, places uint, ok bool) {
+	const ones, highs = 0x0101010101010101, 0x8080808080808080
+	word = (word ^ ones*'0') << ((64 - 8*size) & 63) // now with leading zeros
+	others := (word | (word&^highs + ones*(0x80-10))) & highs
+	if others != 0 {
+		at := uint(bits.TrailingZeros64(others)) &^ 7 & 63
+		if others&(others-1) != 0 || at == 56 || byte(word>>at) != '.'^'0' {
+			return 0, 0, false
+		}
+		word, places = word&(1<<at-1)<<8|word&^(1<<(at+8)-1), 7-at/8
+	}
+	word = (word*10 + word>>8) & 0x00FF00FF00FF00FF
+	word = (word*100 + word>>16) & 0x0000FFFF0000FFFF
+	return uint32(word*10000 + word>>32), places, true
 }

@@ -138,16 +138,49 @@ func (t *transformer) apply(in *stream.Vector) (out arrow.ArrayData, fits bool) 
 	if in.Dictionary != nil {
 		return t.applyDictionary(in)
 	}
+	parts, width := stream.Parts{Rows: in.Rows, Valid: t.pool.AllValid(in.Rows)}, t.step.Out.Width()
+	values := t.pool.Allocate(max(in.Rows*width, len(in.Values)*(1-min(width, 1))))
+	var offsets []int32
+	if width == 0 {
+		parts.Offsets = t.pool.Allocate(4 * (in.Rows + 1))
+		offsets = stream.As[int32](parts.Offsets)
+		offsets[0] = 0
+	}
+	var zeros [32]byte
+	used := 0
 	for row := range in.Rows {
-		if in.IsNull(row) {
-			t.builder.AppendNull()
-		} else if cell, ok := t.kernel(in.Cell(row)); !ok {
-			t.builder.AppendNull()
-		} else if !t.append(cell) {
-			return nil, false
+		cell, ok := zeros[:width], false
+		if !in.IsNull(row) {
+			cell, ok = t.kernel(in.Cell(row))
+		}
+		if !ok {
+			cell = zeros[:width]
+			parts.SetNull(row)
+		}
+		if fits = used+len(cell) <= t.limit; !fits {
+			break
+		}
+		if used+len(cell) > len(values) {
+			values = t.pool.Reallocate(min(t.limit, 2*(used+len(cell))), values)
+		}
+		switch {
+		case width == 8:
+			*(*[8]byte)(values[used:]) = [8]byte(cell)
+		case len(cell) <= stream.Slack && cap(cell) >= stream.Slack:
+			stream.MoveShort(values[used:], cell)
+		default:
+			copy(values[used:], cell)
+		}
+		if used += len(cell); width == 0 {
+			offsets[row+1] = int32(used)
 		}
 	}
-	return t.builder.Finish(), true
+	parts.Values = values[:used]
+	if out = t.pool.Column(&t.step.Out, parts); !fits && in.Rows > 0 {
+		out.Release()
+		return nil, false
+	}
+	return out, true
 }
 
 func (t *transformer) append(cell []byte) bool {

@@ -215,6 +215,7 @@ func TestShortFloatAgreesWithParseFloat(t *testing.T) {
 	random := rand.New(rand.NewPCG(8, 3))
 	for range 20000 {
 		s := []byte(randomText(random, "00112345678999..-e", 19))
+		s = append(s, "-9.x5555"...)[: len(s) : len(s)+random.IntN(9)] // What follows a cell must not matter.
 		want, ok := value.ParseFloat(s, 64)
 		if got, short := shortFloat(s); short && (!ok || math.Float64bits(got) != math.Float64bits(want)) {
 			t.Fatalf("%q reads as %v, want %v, %t", s, got, want, ok)

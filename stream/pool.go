@@ -87,12 +87,12 @@ func (p *Pool) Allocate(size int) []byte {
 // returns nil. A slab lives as long as any piece of it, so slabs are used only by a run
 // that is already large, and only for a part of a limit that leaves much room.
 func (p *Pool) carve(capacity int, inUse int64) []byte {
-	const slabBytes, largestPiece = 8 << 20, 64 << 10
-	if capacity > largestPiece || capacity%4096 != 0 || inUse < 48<<20 {
+	const slabBytes, largestPiece = 16 << 20, 1 << 20
+	if capacity > largestPiece || capacity%4096 != 0 || inUse < 64<<20 {
 		return nil
 	}
 	if len(p.slab) < capacity {
-		if p.carved += slabBytes; p.carved > p.limit/4 || p.limit < 64*slabBytes {
+		if p.carved += slabBytes; p.carved > p.limit/4 || p.limit < 32*slabBytes {
 			return nil
 		}
 		p.slab = make([]byte, slabBytes)

@@ -229,6 +229,10 @@ func (c *column) convert(dst, text []byte) (ok bool) {
 			dst[0] = 1
 		}
 		return ok && c.Admits(value.SawBool)
+	case c.Field.Untyped && kind == value.Date:
+		seconds, _, spelling := value.ParseISO(text)
+		binary.LittleEndian.PutUint32(dst, uint32(seconds/value.SecondsPerDay))
+		return spelling != 0 && c.Admits(spelling|c.stored)
 	case c.Field.Untyped && kind.Instant():
 		cell, ok = c.ConvertInstant(text, c.stored)
 	default:

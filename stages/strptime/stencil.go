@@ -48,8 +48,10 @@ func (s *stencil) read(text []byte, parts *[fields]int) bool {
 		}
 	}
 	for i := range s.numbers {
-		p, n, highest := &s.numbers[i], 0, byte(0)
-		for _, c := range text[p.at : p.at+p.digits] {
+		p := &s.numbers[i]
+		tens, ones := text[p.at]-'0', text[p.at+1]-'0' // Every number has two digits or more.
+		n, highest := int(tens)*10+int(ones), max(tens, ones)
+		for _, c := range text[p.at+2 : p.at+p.digits] {
 			n, highest = n*10+int(c-'0'), max(highest, c-'0')
 		}
 		if parts[p.field] = n; highest > 9 || n < p.least || n > p.most {

@@ -99,6 +99,19 @@ func ScanClock(b []byte) (seconds int64, nanos int32, rest []byte, ok bool) {
 // ParseISO reads an ISO 8601 date, alone or with a time and an offset, as an
 // instant. The evidence is 0 if the text is none, or is finer than nanoseconds.
 func ParseISO(b []byte) (seconds int64, nanos int32, e Evidence) {
+	if len(b) == len("2024-01-02") && b[4] == '-' && b[7] == '-' {
+		digit := func(at int) int { return int(b[at] - '0') }
+		if max(digit(0), digit(1), digit(2), digit(3), digit(5), digit(6), digit(8), digit(9)) <= 9 {
+			if days, ok := Days(digit(0)*1000+digit(1)*100+digit(2)*10+digit(3), digit(5)*10+digit(6), digit(8)*10+digit(9)); ok {
+				return days * SecondsPerDay, 0, SawDate
+			}
+		}
+	}
+	return parseISO(b)
+}
+
+// parseISO is the general way, and the twin of the one for padded dates.
+func parseISO(b []byte) (seconds int64, nanos int32, e Evidence) {
 	year, b, okYear := ScanDigits(b, 4, 4)
 	month, b, okMonth := scanAfter(b, '-', 1, 2)
 	day, b, okDay := scanAfter(b, '-', 1, 2)
