@@ -10,6 +10,7 @@ import (
 
 	"github.com/rowdiff/rowdiff/stages/plan"
 	"github.com/rowdiff/rowdiff/stream"
+	"github.com/rowdiff/rowdiff/stream/value"
 )
 
 // summary writes the text report, without row values.
@@ -54,7 +55,24 @@ func (s *session) summary(p *plan.Plan, r *Result) string {
 	}
 	section("Types that differ", firstRows(types, 10))
 	section("Warnings", slices.Collect(slices.Chunk(r.Warnings, 1)))
+	section("To try next", nextSteps(p, r))
 	return strings.Join(sections, "\n")
+}
+
+// nextSteps names the commands that could help with this drift.
+func nextSteps(p *plan.Plan, r *Result) (rows [][]string) {
+	if r.IsMatch {
+		return nil
+	}
+	if r.ChangedCount > 0 {
+		rows = append(rows, []string{"rowdiff suggest", "proposes tolerances, trimming, date formats and null values"})
+	}
+	if slices.ContainsFunc(p.Columns, func(c plan.Column) bool {
+		return r.ColumnMismatches[c.Name] > 0 && c.Sides[stream.Source].Type.Kind == value.Text
+	}) {
+		rows = append(rows, []string{"rowdiff crosswalk", "proposes value maps for text columns"})
+	}
+	return append(rows, []string{"--save-baseline FILE", "records this drift, for --baseline FILE to accept"})
 }
 
 func (s *session) verdict(r *Result) string {

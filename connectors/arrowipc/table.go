@@ -1,4 +1,4 @@
-// Package arrowipc reads Arrow IPC files (Feather v2) and streams, plain or
+// Package arrowipc reads and writes Arrow IPC files (Feather v2) and streams, plain or
 // compressed with lz4 or zstd. It is internal to rowdiff.
 //
 // It decodes the format itself. The Arrow library's reader allocates whatever sizes

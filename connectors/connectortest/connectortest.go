@@ -1,4 +1,4 @@
-// Package connectortest helps to test and benchmark readers. It is internal to rowdiff.
+// Package connectortest helps to test and benchmark connectors. It is internal to rowdiff.
 package connectortest
 
 import (

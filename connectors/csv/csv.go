@@ -1,4 +1,4 @@
-// Package csv reads delimited text. It is internal to rowdiff.
+// Package csv reads and writes delimited text. It is internal to rowdiff.
 //
 // One splitter marks the separators and line ends outside quotes, 64 bytes at a time,
 // and cuts the input into chunks of whole rows. Workers turn the chunks into batches,

@@ -1,4 +1,4 @@
-// Package parquet reads Parquet files. It is internal to rowdiff.
+// Package parquet reads and writes Parquet files. It is internal to rowdiff.
 //
 // A file is row groups and then a footer that lists them. A row group has a chunk
 // for each leaf of the schema, and a chunk is pages, of which the first may be a
