@@ -36,18 +36,63 @@ func (p places) of(path string) string {
 type checker struct {
 	places   places
 	problems []*ConfigError
+	// expansions lets a message show a setting as it was written, and so no variable's value.
+	expansions map[string]expansion
+	// failed holds the paths of the problems.
+	failed []string
+}
+
+// choices returns the values that a key may have, the default first, or nil if it is free.
+// The checker and the JSON Schema both take them from here.
+func choices(key string) (values []string) {
+	switch key {
+	case "type":
+		return []string{"file"}
+	case "format":
+		for _, format := range all.Formats() {
+			values = append(values, format.Name)
+		}
+	case "output_format":
+		return names(all.Files())
+	case "pair_by":
+		return []string{string(plan.ByKey), string(plan.ByPosition), string(plan.ByContent)}
+	case "schema_mode":
+		return []string{"intersection", "exact", "allow_additions", "allow_removals"}
+	case "whitespace_mode", "default_whitespace_mode":
+		return []string{"none", "left", "right", "both"}
+	case "cast_to", "schema_overrides":
+		return value.CastNames()
+	}
+	return values
 }
 
 func subject(path string) string { return cmp.Or(path, "the configuration") }
 
 func (c *checker) fail(path, predicate, fix string) {
 	c.problems = append(c.problems, &ConfigError{Place: c.places.of(path), Cause: subject(path) + " " + predicate, Fix: fix})
+	c.failed = append(c.failed, path)
+}
+
+// lacks reports that a setting is missing, unless that only follows from a fault in or around it.
+func (c *checker) lacks(path, predicate, fix string) {
+	if !slices.ContainsFunc(c.failed, func(other string) bool {
+		return other == "" || other == path || strings.HasPrefix(path, other+".") || other == path+".column_names" || other == path+".pattern"
+	}) {
+		c.fail(path, predicate, fix)
+	}
+}
+
+// refuse objects to the text of a setting, unless a variable in it is unset and so the text is not known.
+func (c *checker) refuse(path, given, fix string) {
+	if e := c.expansions[path]; !e.incomplete {
+		c.fail(path, fmt.Sprintf("cannot be %q", cmp.Or(e.written, given)), fix)
+	}
 }
 
 // oneOf returns a setting, or the first choice if it is not set.
 func (c *checker) oneOf(path, given string, choices ...string) string {
 	if given != "" && !slices.Contains(choices, given) {
-		c.fail(path, fmt.Sprintf("cannot be %q", given), "use one of "+strings.Join(choices, ", "))
+		c.refuse(path, given, "use one of "+strings.Join(choices, ", "))
 	}
 	return cmp.Or(given, choices[0])
 }
@@ -62,14 +107,14 @@ func (c *checker) atLeast(path string, given *int, least int) {
 func (c *checker) required(config *Config, guessKey bool) {
 	for side, source := range config.sources() {
 		if source.Path == "" && source.Records == nil {
-			c.fail(stream.Side(side).String()+".path", "is missing", "name the file to read")
+			c.lacks(stream.Side(side).String()+".path", "is missing", "name the file to read")
 		}
 	}
 	if config.Source.Path == "-" && config.Target.Path == "-" {
 		c.fail("target.path", "is standard input, and so is source.path", "pass one of them as a named pipe, as in <(command)")
 	}
 	if len(config.PrimaryKeys) == 0 && !guessKey && cmp.Or(plan.Pairing(config.PairBy), plan.ByKey) == plan.ByKey {
-		c.fail("primary_keys", "is missing or empty", "list the columns that identify a row, or set pair_by to position or content")
+		c.lacks("primary_keys", "is missing or empty", "list the columns that identify a row, or set pair_by to position or content")
 	}
 }
 
@@ -83,10 +128,10 @@ func (c *checker) settings(config *Config) *plan.Settings {
 		c.fail("threshold", fmt.Sprintf("cannot be %v", config.Threshold), "give a ratio from 0 to 1, such as 0.05 for 5%")
 	}
 	c.atLeast("report_top_columns_limit", config.ReportTopColumnsLimit, 0)
-	c.oneOf("output_format", config.OutputFormat, names(all.Files())...)
+	c.oneOf("output_format", config.OutputFormat, choices("output_format")...)
 	s := &plan.Settings{
-		PairBy:     plan.Pairing(c.oneOf("pair_by", config.PairBy, string(plan.ByKey), string(plan.ByPosition), string(plan.ByContent))),
-		SchemaMode: c.oneOf("schema_mode", config.SchemaMode, "intersection", "exact", "allow_additions", "allow_removals"),
+		PairBy:     plan.Pairing(c.oneOf("pair_by", config.PairBy, choices("pair_by")...)),
+		SchemaMode: c.oneOf("schema_mode", config.SchemaMode, choices("schema_mode")...),
 		Keys:       config.PrimaryKeys, StrictTypes: config.StrictTypes, NormalizeNames: config.NormalizeColumnNames,
 		KeysPlace: c.places["primary_keys"], SchemaModePlace: c.places.of("schema_mode"),
 	}
@@ -102,12 +147,8 @@ func (c *checker) settings(config *Config) *plan.Settings {
 }
 
 func (c *checker) source(path string, source *Source) {
-	c.oneOf(path+".type", source.Type, "file")
-	var formats []string
-	for _, format := range all.Formats() {
-		formats = append(formats, format.Name)
-	}
-	c.oneOf(path+".format", source.Format, formats...)
+	c.oneOf(path+".type", source.Type, choices("type")...)
+	c.oneOf(path+".format", source.Format, choices("format")...)
 
 	path, options := path+".options.", &source.Options
 	quote := `"`
@@ -115,7 +156,7 @@ func (c *checker) source(path string, source *Source) {
 		quote = *options.QuoteChar
 	}
 	for _, option := range [][2]string{{"separator", options.Separator}, {"quote_char", quote}} {
-		if char := option[1]; len(char) > 1 || char == "\n" || char == "\r" || char >= "\x80" {
+		if char := option[1]; (len(char) > 1 || char == "\n" || char == "\r" || char >= "\x80") && !c.expansions[path+option[0]].incomplete {
 			c.fail(path+option[0], "must be one ASCII character", `write a tab as "\t", in double quotes`)
 		}
 	}
@@ -123,14 +164,15 @@ func (c *checker) source(path string, source *Source) {
 		c.fail(path+"separator", "is also the quote character", "change one of them")
 	}
 	if _, known := untyped.Encoding(options.Encoding); !known && options.Encoding != "" {
-		c.fail(path+"encoding", fmt.Sprintf("cannot be %q", options.Encoding), "use a name such as utf8, utf-16 or windows-1252")
+		c.refuse(path+"encoding", options.Encoding, "use a name such as utf8, utf-16 or windows-1252")
 	}
 	c.atLeast(path+"skip_rows", options.SkipRows, 0)
 	c.atLeast(path+"skip_rows_after_header", &options.SkipRowsAfterHeader, 0)
 	c.atLeast(path+"infer_schema_length", options.InferSchemaLength, 0)
+	c.atLeast(path+"sheet_id", options.SheetID, 1)
 	c.atLeast(path+"n_rows", options.NRows, 0)
 	for _, column := range slices.Sorted(maps.Keys(options.SchemaOverrides)) {
-		c.oneOf(path+"schema_overrides."+column, cmp.Or(options.SchemaOverrides[column], " "), value.CastNames()...)
+		c.oneOf(path+"schema_overrides."+column, cmp.Or(options.SchemaOverrides[column], " "), choices("schema_overrides")...)
 	}
 }
 
@@ -149,7 +191,7 @@ func (c *checker) inheritable(prefix string, out *plan.Rule, rule *Rule) {
 		out.Sentinels = append(out.Sentinels, v)
 	}
 	if rule.WhitespaceMode != "" {
-		mode := c.oneOf(prefix+"whitespace_mode", rule.WhitespaceMode, "none", "left", "right", "both")
+		mode := c.oneOf(prefix+"whitespace_mode", rule.WhitespaceMode, choices("whitespace_mode")...)
 		out.TrimLeft, out.TrimRight = mode == "left" || mode == "both", mode == "right" || mode == "both"
 	}
 	c.tolerance(prefix+"absolute_tolerance", rule.AbsoluteTolerance, &out.Absolute)
@@ -179,7 +221,7 @@ func (c *checker) rule(path string, rule *Rule, out plan.Rule) plan.Rule {
 		}
 	}
 	if len(rule.ColumnNames) == 0 && rule.Pattern == "" {
-		c.fail(path, "selects no column", "give it column_names or a pattern")
+		c.lacks(path, "selects no column", "give it column_names or a pattern")
 	}
 	if rule.RenameTo != "" && (len(rule.ColumnNames) != 1 || rule.Pattern != "") {
 		c.fail(path+".rename_to", "needs exactly one name in column_names, and no pattern", "write a rule for each renamed column")
@@ -222,7 +264,7 @@ func (c *checker) conversions(path string, rule *Rule, out *plan.Rule) {
 	if _, err := time.LoadLocation(rule.Timezone); err != nil && !fixedOffset.MatchString(rule.Timezone) || rule.Timezone == "Local" {
 		c.fail(path+".timezone", fmt.Sprintf("cannot be %q", rule.Timezone), "use a zone's name, such as UTC or Europe/Paris")
 	}
-	c.oneOf(path+".cast_to", rule.CastTo, value.CastNames()...)
+	c.oneOf(path+".cast_to", rule.CastTo, choices("cast_to")...)
 	if to, ok := value.CastType(rule.CastTo); ok {
 		out.CastTo = &to
 	}

@@ -10,49 +10,40 @@ import (
 )
 
 // Config says what to compare and which differences to forgive. Each field is the
-// setting that its tag names, and its zero value is that setting's default.
+// setting that its yaml tag names, and its zero value is that setting's default. The
+// help and range tags, here and in the types below, also make up [ConfigSchema].
 type Config struct {
-	Source Source `yaml:"source,expand"`
-	Target Source `yaml:"target,expand"`
-	// PrimaryKeys are unique together on each side. A renamed key has its target name.
-	PrimaryKeys []string `yaml:"primary_keys"`
-	// PairBy is key, position or content.
-	PairBy string `yaml:"pair_by"`
-	// SchemaMode is intersection, exact, allow_additions or allow_removals.
-	SchemaMode string `yaml:"schema_mode"`
-	// StrictTypes fails every row of a column whose two types differ after the rules.
-	StrictTypes bool `yaml:"strict_types"`
-	// NormalizeColumnNames trims and lowercases column names.
-	NormalizeColumnNames bool `yaml:"normalize_column_names"`
-	// Threshold is the largest mismatch ratio, from 0 to 1, that is still a match.
-	Threshold float64 `yaml:"threshold"`
+	Source               Source   `yaml:"source,expand" help:"The table that is taken as right."`
+	Target               Source   `yaml:"target,expand" help:"The table that is checked against the source."`
+	PrimaryKeys          []string `yaml:"primary_keys" help:"Columns that are unique together on each side. A renamed key has its target name."`
+	PairBy               string   `yaml:"pair_by" help:"How rows find their partners: by key (the default), position or content."`
+	SchemaMode           string   `yaml:"schema_mode" help:"Which columns may be on one side only: intersection (any, the default), exact, allow_additions or allow_removals."`
+	StrictTypes          bool     `yaml:"strict_types" help:"Fail every row of a column whose two types differ after the rules."`
+	NormalizeColumnNames bool     `yaml:"normalize_column_names" help:"Trim and lowercase column names."`
+	Threshold            float64  `yaml:"threshold" range:"[0,1]" help:"The largest mismatch ratio that is still a match."`
 
-	// Each default holds for a column whose rule is silent.
-	DefaultAbsoluteTolerance float64    `yaml:"default_absolute_tolerance"`
-	DefaultRelativeTolerance float64    `yaml:"default_relative_tolerance"`
-	DefaultTreatNullAsEqual  *bool      `yaml:"default_treat_null_as_equal"`
-	DefaultWhitespaceMode    string     `yaml:"default_whitespace_mode"`
-	DefaultNullValues        []Sentinel `yaml:"default_null_values"`
+	DefaultAbsoluteTolerance float64    `yaml:"default_absolute_tolerance" range:"[0,)" help:"The absolute_tolerance of a column whose rule sets none."`
+	DefaultRelativeTolerance float64    `yaml:"default_relative_tolerance" range:"[0,)" help:"The relative_tolerance of a column whose rule sets none."`
+	DefaultTreatNullAsEqual  *bool      `yaml:"default_treat_null_as_equal" help:"Whether two NULLs match where no rule says. The default is true."`
+	DefaultWhitespaceMode    string     `yaml:"default_whitespace_mode" help:"The whitespace_mode of a column whose rule sets none."`
+	DefaultNullValues        []Sentinel `yaml:"default_null_values" help:"The null_values of a column whose rule sets none."`
 
-	Rules []Rule `yaml:"rules"`
-	// ReportTopColumnsLimit is how many drifting columns the summary lists, 5 if nil.
-	ReportTopColumnsLimit *int `yaml:"report_top_columns_limit"`
-	// OutputPath is a folder to write the differing rows to, in OutputFormat: parquet, csv, json, ndjson or arrow.
-	OutputPath   string `yaml:"output_path"`
-	OutputFormat string `yaml:"output_format"`
+	Rules                 []Rule `yaml:"rules" help:"How single columns are compared. A column has one rule: the first that names it, else the first whose pattern fits."`
+	ReportTopColumnsLimit *int   `yaml:"report_top_columns_limit" range:"[0,)" help:"How many drifting columns the text report lists. The default is 5."`
+	OutputPath            string `yaml:"output_path" help:"A folder to write the differing rows to."`
+	OutputFormat          string `yaml:"output_format" help:"The format of the files in output_path: parquet (the default), csv, json, ndjson or arrow."`
 
 	places places
+	// expansions holds the settings that took something from the environment, by path.
+	expansions map[string]expansion
 }
 
 // Source is one side of a comparison.
 type Source struct {
-	// Type is the kind of source. The default is file.
-	Type string `yaml:"type"`
-	// Path is a file, a named pipe, or "-" for standard input.
-	Path string `yaml:"path"`
-	// Format overrides the one that the suffix or the first bytes point to.
-	Format  string      `yaml:"format"`
-	Options FileOptions `yaml:"options"`
+	Type    string      `yaml:"type" help:"The kind of source. The default is file."`
+	Path    string      `yaml:"path" help:"A file, a folder, a pattern, an address, a named pipe, or - for standard input."`
+	Format  string      `yaml:"format" help:"The format, in place of the one that the suffix or the first bytes point to."`
+	Options FileOptions `yaml:"options" help:"How to read the file, under the names that Polars uses."`
 
 	// Records, if set, supplies the rows in place of every other field. It is read once,
 	// and stays the caller's to release. Any error from its Err, io.EOF too, fails the run.
@@ -66,41 +57,25 @@ type FileOptions = connectors.FileOptions
 // Rule changes how the columns that it selects are compared. A field that is nil or an
 // empty string is not set, so a zero, a false or an empty list can override a default.
 type Rule struct {
-	// ColumnNames selects columns by their exact names, and Pattern by a regular
-	// expression that matches the start of a name.
-	ColumnNames []string `yaml:"column_names"`
-	Pattern     string   `yaml:"pattern"`
-	// Ignore leaves the columns out.
-	Ignore bool `yaml:"ignore"`
-	// RenameTo is the target's name for the one column in ColumnNames.
-	RenameTo string `yaml:"rename_to"`
+	ColumnNames []string `yaml:"column_names" help:"Selects columns by their exact names."`
+	Pattern     string   `yaml:"pattern" help:"Selects columns by a regular expression that matches the start of a name."`
+	Ignore      bool     `yaml:"ignore" help:"Leave the columns out."`
+	RenameTo    string   `yaml:"rename_to" help:"The target's name for the one column in column_names."`
 
-	// NullValues are read as NULL (stage 1).
-	NullValues []Sentinel `yaml:"null_values"`
-	// RegexReplace is applied to text in order (stage 2).
-	RegexReplace []Replacement `yaml:"regex_replace"`
-	// WhitespaceMode trims text: none, left, right or both (stage 3).
-	WhitespaceMode string `yaml:"whitespace_mode"`
-	// CaseInsensitive lowercases text (stage 3).
-	CaseInsensitive bool `yaml:"case_insensitive"`
-	// ValueMap translates the source's text into the target's terms (stage 4).
-	ValueMap map[string]string `yaml:"value_map"`
-	// PadZeros turns values into text of at least this width (stage 5).
-	PadZeros *int `yaml:"pad_zeros"`
-	// DatetimeFormat is a strptime pattern that parses text (stage 6).
-	DatetimeFormat string `yaml:"datetime_format"`
-	// Timezone labels timestamps that have a zone, and refuses others (stage 6).
-	Timezone string `yaml:"timezone"`
-	// CastTo is Int64, Float64, String, Boolean, Date or Datetime (stage 7).
-	CastTo string `yaml:"cast_to"`
-	// Two numbers match within AbsoluteTolerance + RelativeTolerance × |source| (stage 8).
-	AbsoluteTolerance *float64 `yaml:"absolute_tolerance"`
-	RelativeTolerance *float64 `yaml:"relative_tolerance"`
-	// A rule may set one of these two limits on how unlike two texts can be (stage 8).
-	MaxLevenshteinDistance   *int     `yaml:"max_levenshtein_distance"`
-	MinJaroWinklerSimilarity *float64 `yaml:"min_jaro_winkler_similarity"`
-	// TreatNullAsEqual says whether two NULLs match (stage 9).
-	TreatNullAsEqual *bool `yaml:"treat_null_as_equal"`
+	NullValues               []Sentinel        `yaml:"null_values" help:"Values to read as NULL, in the columns whose type can hold them (stage 1)."`
+	RegexReplace             []Replacement     `yaml:"regex_replace" help:"Regular expressions and what replaces them in text, in order (stage 2)."`
+	WhitespaceMode           string            `yaml:"whitespace_mode" help:"Which ends of text to trim: none, left, right or both (stage 3)."`
+	CaseInsensitive          bool              `yaml:"case_insensitive" help:"Lowercase text (stage 3)."`
+	ValueMap                 map[string]string `yaml:"value_map" help:"Translates the source's text into the target's terms (stage 4)."`
+	PadZeros                 *int              `yaml:"pad_zeros" range:"[0,1000]" help:"Turn values into text of at least this width, with zeros in front (stage 5)."`
+	DatetimeFormat           string            `yaml:"datetime_format" help:"A strptime pattern that parses text, such as %Y-%m-%d (stage 6)."`
+	Timezone                 string            `yaml:"timezone" help:"The zone to show timestamps in, such as UTC. They must have a zone (stage 6)."`
+	CastTo                   string            `yaml:"cast_to" help:"The type to convert to: Int64, Float64, String, Boolean, Date or Datetime (stage 7)."`
+	AbsoluteTolerance        *float64          `yaml:"absolute_tolerance" range:"[0,)" help:"Numbers match within this plus relative_tolerance times the source's size (stage 8)."`
+	RelativeTolerance        *float64          `yaml:"relative_tolerance" range:"[0,)" help:"The share of the source's size that is added to absolute_tolerance (stage 8)."`
+	MaxLevenshteinDistance   *int              `yaml:"max_levenshtein_distance" range:"[0,)" help:"Texts match within this many edits (stage 8)."`
+	MinJaroWinklerSimilarity *float64          `yaml:"min_jaro_winkler_similarity" range:"(0,1]" help:"Texts match when this alike. It excludes max_levenshtein_distance (stage 8)."`
+	TreatNullAsEqual         *bool             `yaml:"treat_null_as_equal" help:"Whether two NULLs match (stage 9)."`
 }
 
 // Replacement is one entry of regex_replace.

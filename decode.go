@@ -26,6 +26,9 @@ type decoder struct {
 	file      string
 	lookup    func(string) (string, bool)
 	expanding bool
+	// allowMissing makes an unset variable read as its name, with one of the warnings.
+	allowMissing bool
+	warnings     []*ConfigError
 }
 
 func (d *decoder) config(node *yaml.Node, config *Config) {
@@ -68,10 +71,13 @@ func (d *decoder) decode(path string, node *yaml.Node, into reflect.Value) {
 		d.decodeStruct(path, node, into)
 	case reflect.Map:
 		into.Set(reflect.MakeMap(into.Type()))
-		for _, e := range d.entries(path, node) {
-			member := reflect.New(into.Type().Elem()).Elem()
-			d.note(path+"."+e.key.Value, e.key)
-			d.decode(path+"."+e.key.Value, e.value, member)
+		for i, e := range d.entries(path, node) {
+			member, inner := reflect.New(into.Type().Elem()).Elem(), path+"."+e.key.Value
+			if strings.HasSuffix(path, ".storage_options") && strings.ContainsAny(e.key.Value, ":= ") {
+				inner = fmt.Sprintf("%s[%d]", path, i) // A slip such as token:abc has put the secret in the key.
+			}
+			d.note(inner, e.key)
+			d.decode(inner, e.value, member)
 			into.SetMapIndex(reflect.ValueOf(e.key.Value), member)
 		}
 	case reflect.Slice:
@@ -226,6 +232,7 @@ func (d *decoder) decodeStruct(path string, node *yaml.Node, into reflect.Value)
 }
 
 func (d *decoder) unknownKey(path string, key *yaml.Node, fields []taggedField) {
+	d.note(strings.TrimPrefix(path+"."+key.Value, "."), key)
 	names := make([]string, len(fields))
 	for i := range fields {
 		names[i] = fields[i].name

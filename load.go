@@ -44,24 +44,26 @@ func readConfig(path string) ([]byte, error) {
 // sources and checks its values. name is what messages call it. The sources and keys
 // may be left out, for the caller to set before Run. The error is a *ConfigError.
 func Parse(name string, text []byte) (*Config, error) {
-	config, problems := parse(name, text, os.LookupEnv)
-	if len(problems) > 0 {
-		return nil, problems[0]
+	d := &decoder{file: name, lookup: os.LookupEnv}
+	config := d.parse(text)
+	if len(d.problems) > 0 {
+		return nil, d.problems[0]
 	}
 	return config, nil
 }
 
-// parse returns every problem that it finds, and as much of the configuration as it could read.
-func parse(name string, text []byte, lookup func(string) (string, bool)) (*Config, []*ConfigError) {
-	config := &Config{places: places{"": name}}
-	document, problem := readDocument(name, text)
+// parse notes every problem that it finds, and returns as much of the configuration as it could read.
+func (d *decoder) parse(text []byte) *Config {
+	d.places, d.expansions = places{"": d.file}, map[string]expansion{}
+	config := &Config{places: d.places, expansions: d.expansions}
+	document, problem := readDocument(d.file, text)
 	if problem != nil {
-		return config, []*ConfigError{problem}
+		d.problems, d.failed = append(d.problems, problem), append(d.failed, "")
+		return config
 	}
-	d := &decoder{file: name, checker: checker{places: config.places}, lookup: lookup}
 	d.config(document, config)
 	d.settings(config)
-	return config, d.problems
+	return config
 }
 
 var yamlError = regexp.MustCompile(`^yaml: (?:line (\d+): )?(.*)`)
@@ -103,29 +105,4 @@ func syntaxError(name string, err error) *ConfigError {
 	}
 	problem.Cause = "not valid YAML: " + problem.Cause
 	return problem
-}
-
-var reference = regexp.MustCompile(`\$\$\{|\$\{([A-Za-z_][A-Za-z0-9_]*)(:-[^}]*)?\}|\$\{`)
-
-// expand replaces the references in one string. Its messages hold no value.
-func (d *decoder) expand(path, text string) string {
-	return reference.ReplaceAllStringFunc(text, func(found string) string {
-		m := reference.FindStringSubmatch(found)
-		if found == "$${" {
-			return "${"
-		}
-		if m[1] == "" || strings.Contains(m[2], "${") {
-			d.fail(path, "has a malformed ${...} reference", "write ${NAME} or ${NAME:-default}, and $${ for a plain ${")
-			return ""
-		}
-		set, ok := d.lookup(m[1])
-		if set == "" && m[2] != "" {
-			return m[2][len(":-"):]
-		}
-		if !ok {
-			d.fail(path, fmt.Sprintf("uses the environment variable %s, which is not set", m[1]),
-				fmt.Sprintf("set it, or give a default with ${%s:-default}", m[1]))
-		}
-		return set
-	})
 }

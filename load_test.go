@@ -13,7 +13,7 @@ func mustParse(t *testing.T, text string) *Config {
 	if err != nil {
 		t.Fatal(err)
 	}
-	config.places = nil
+	config.places, config.expansions = nil, nil
 	return config
 }
 

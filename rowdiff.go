@@ -76,6 +76,9 @@ type Options struct {
 
 	// Stdin is what the path "-" reads. The default is os.Stdin.
 	Stdin io.Reader
+	// Permit, if set, is asked about each source's path, and about every local folder and file
+	// that the path expands to, before it is read. Its error ends the run.
+	Permit func(path string) error
 	// Logger, if set, is told what the run does. It is never given a row's values.
 	Logger *slog.Logger
 	// Progress, if set, is called about ten times a second, from one goroutine.

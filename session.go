@@ -121,7 +121,7 @@ func (s *session) open(pipes *file.Pipes) func(context.Context, stream.Side) err
 		} else {
 			table, err = file.Open(ctx, &file.Spec{
 				Place: s.config.places.of(side.String() + ".options"), Path: source.Path, Format: source.Format,
-				Options: &source.Options, Formats: all.Formats(), Stores: all.Stores(), Pipes: pipes,
+				Options: &source.Options, Formats: all.Formats(), Stores: all.Stores(), Pipes: pipes, Permit: s.options.Permit,
 			}, s.env)
 		}
 		if err == nil {

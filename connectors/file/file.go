@@ -25,6 +25,15 @@ type Spec struct {
 	// Stores are the kinds of server that a path may be on.
 	Stores []remote.Store
 	Pipes  *Pipes
+	// Permit, if set, may refuse the path, or a local folder or file that it expands to.
+	Permit func(path string) error
+}
+
+func (s *Spec) permit(path string) error {
+	if s.Permit == nil {
+		return nil
+	}
+	return s.Permit(path)
 }
 
 // Open reads the columns of the table at a path: a file, a pipe, a folder or a pattern.

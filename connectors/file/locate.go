@@ -35,6 +35,9 @@ type target struct {
 }
 
 func locate(ctx context.Context, spec *Spec, env *connectors.Env) (*target, error) {
+	if err := spec.permit(spec.Path); err != nil {
+		return nil, err
+	}
 	switch scheme := remote.Scheme(spec.Path); scheme {
 	case "":
 		return locateLocal(spec.Path, spec, env)
@@ -57,7 +60,7 @@ func locate(ctx context.Context, spec *Spec, env *connectors.Env) (*target, erro
 }
 
 func locateLocal(path string, spec *Spec, env *connectors.Env) (*target, error) {
-	t := &target{volume: disk{}, path: filepath.ToSlash(path)}
+	t := &target{volume: disk{spec.permit}, path: filepath.ToSlash(path)}
 	if path != "-" {
 		info, err := os.Stat(path)
 		switch {
@@ -127,12 +130,15 @@ func (b bucket) open(ctx context.Context, path string) (seekable, error) {
 }
 
 // disk is the volume of this machine.
-type disk struct{}
+type disk struct{ permit func(path string) error }
 
 func (disk) name(path string) string { return filepath.FromSlash(cmp.Or(path, ".")) }
 func (disk) close()                  {}
 
 func (d disk) list(_ context.Context, folder string) ([]remote.Entry, error) {
+	if err := d.permit(d.name(folder)); err != nil {
+		return nil, err
+	}
 	found, err := os.ReadDir(d.name(folder))
 	if err != nil {
 		return nil, cannotRead(d.name(folder), err)
@@ -152,6 +158,9 @@ func (d disk) list(_ context.Context, folder string) ([]remote.Entry, error) {
 }
 
 func (d disk) open(_ context.Context, path string) (seekable, error) {
+	if err := d.permit(d.name(path)); err != nil {
+		return nil, err
+	}
 	// Opening a pipe would wait for a writer.
 	if info, err := os.Stat(d.name(path)); err == nil && !info.Mode().IsRegular() {
 		return nil, &stream.ConnectorError{Place: d.name(path), Cause: "is not a regular file", Fix: narrowerPattern}

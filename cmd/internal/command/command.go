@@ -8,11 +8,13 @@ import (
 	"fmt"
 	"io"
 	"runtime/debug"
+	"slices"
 	"syscall"
 
 	"github.com/urfave/cli/v2"
 
 	"github.com/rowdiff/rowdiff"
+	"github.com/rowdiff/rowdiff/cmd/internal/completion"
 	"github.com/rowdiff/rowdiff/cmd/internal/report"
 )
 
@@ -51,6 +53,10 @@ func usagef(format string, args ...any) error { return usageError{fmt.Errorf(for
 func Main(ctx context.Context, args []string, streams Streams) int {
 	v := &invocation{Streams: streams}
 	app := v.app()
+	if len(args) > 0 && args[0] == completion.Request {
+		_ = v.print(completion.Answer(app, args[1:])) // A shell has no use for a failure.
+		return exitMatch
+	}
 	if len(args) == 0 { // Not a success: in a script, that would read as a match.
 		app.Writer, v.status = v.Err, exitUsage
 	}
@@ -77,8 +83,11 @@ func (v *invocation) app() *cli.App {
 
 Exit status: 0 match, 1 drift, 2 bad arguments, 3 could not finish,
 130 interrupted, 141 standard output closed early.`,
-		Commands: []*cli.Command{v.runCommand()},
-		Flags:    []cli.Flag{&cli.BoolFlag{Name: "version", Usage: "print the version", DisableDefaultText: true}},
+		Commands: slices.Concat(
+			[]*cli.Command{v.runCommand(), v.validateCommand()}, v.proposalCommands(),
+			[]*cli.Command{v.schemaCommand(), v.mcpCommand(), v.completionCommand()},
+		),
+		Flags: []cli.Flag{&cli.BoolFlag{Name: "version", Usage: "print the version", DisableDefaultText: true}},
 		Action: func(c *cli.Context) error {
 			if c.Bool("version") {
 				return v.print("rowdiff " + Version() + "\n")
@@ -104,12 +113,19 @@ func Version() string {
 	return "(devel)"
 }
 
+type errorType string
+
+const (
+	configError    errorType = "ConfigError"
+	connectorError errorType = "ConnectorError"
+	integrityError errorType = "DataIntegrityError"
+)
+
 // Failure is what --json prints when a command cannot finish.
 type Failure struct {
 	Error struct {
-		// Type is ConfigError, ConnectorError or DataIntegrityError.
-		Type    string `json:"type"`
-		Message string `json:"message"`
+		Type    errorType `json:"type"`
+		Message string    `json:"message"`
 	} `json:"error"`
 }
 
@@ -118,11 +134,11 @@ func describe(err error) (f Failure) {
 	var integrity *rowdiff.DataIntegrityError
 	switch f.Error.Message = err.Error(); {
 	case errors.As(err, &config):
-		f.Error.Type = "ConfigError"
+		f.Error.Type = configError
 	case errors.As(err, &integrity):
-		f.Error.Type = "DataIntegrityError"
+		f.Error.Type = integrityError
 	default:
-		f.Error.Type = "ConnectorError"
+		f.Error.Type = connectorError
 	}
 	return f
 }

@@ -1,0 +1,88 @@
+package command
+
+import (
+	"cmp"
+	"encoding/json"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/google/jsonschema-go/jsonschema"
+	"github.com/urfave/cli/v2"
+
+	"github.com/rowdiff/rowdiff"
+	"github.com/rowdiff/rowdiff/join/results"
+)
+
+// document is a kind of JSON that rowdiff writes.
+type document struct {
+	name, about string
+	shape       reflect.Type
+}
+
+func documents() []document {
+	return []document{
+		{"run", "What run --json prints.", reflect.TypeFor[rowdiff.Result]()},
+		{"validate", "What validate --json prints.", reflect.TypeFor[rowdiff.Validation]()},
+		{"crosswalk", "What crosswalk --json prints.", reflect.TypeFor[[]rowdiff.ValueMapProposal]()},
+		{"suggest", "What suggest --json prints.", reflect.TypeFor[[]rowdiff.Suggestion]()},
+		{"baseline", "Accepted drift, as --save-baseline writes it and --baseline reads it.", reflect.TypeFor[results.BaselineFile]()},
+		{"error", "What --json prints when a command cannot finish.", reflect.TypeFor[Failure]()},
+	}
+}
+
+func schemaNames() []string {
+	names := []string{"config"}
+	for _, d := range documents() {
+		names = append(names, d.name)
+	}
+	return names
+}
+
+func (v *invocation) schemaCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "schema",
+		Usage:     "print the JSON Schema of the configuration or of an output",
+		UsageText: "rowdiff schema [NAME]",
+		ArgsUsage: strings.Join(schemaNames(), "|"),
+		Description: "NAME is one of " + strings.Join(schemaNames(), ", ") + `. The default is config.
+
+For completion and checks in an editor, save the schema:
+  rowdiff schema > rowdiff.schema.json
+and start the configuration with this line:
+  # yaml-language-server: $schema=rowdiff.schema.json`,
+		Action: func(c *cli.Context) error {
+			name := cmp.Or(c.Args().First(), "config")
+			if c.NArg() > 1 || !slices.Contains(schemaNames(), name) {
+				return usagef("schema takes one of %s", strings.Join(schemaNames(), ", "))
+			}
+			s, err := schemaNamed(name)
+			if err != nil {
+				return err
+			}
+			return printJSON(v, s)
+		},
+	}
+}
+
+func schemaNamed(name string) (*jsonschema.Schema, error) {
+	config := rowdiff.ConfigSchema()
+	rule := config.Properties["rules"].Items.CloneSchemas()
+	rule.AnyOf = nil // A suggestion's settings select no column.
+	at := slices.IndexFunc(documents(), func(d document) bool { return d.name == name })
+	if at < 0 {
+		return config, nil
+	}
+	d := documents()[at]
+	// These types marshal themselves, so their fields do not show their form.
+	s, err := jsonschema.ForType(d.shape, &jsonschema.ForOptions{TypeSchemas: map[reflect.Type]*jsonschema.Schema{
+		reflect.TypeFor[json.RawMessage](): {Description: "A value of any type."},
+		reflect.TypeFor[rowdiff.Rule]():    rule,
+		reflect.TypeFor[errorType]():       {Type: "string", Enum: []any{configError, connectorError, integrityError}},
+	}})
+	if err != nil {
+		return nil, err
+	}
+	s.Schema, s.Title, s.Description = config.Schema, "rowdiff "+name, d.about
+	return s, nil
+}

@@ -1,0 +1,133 @@
+package mcpserver
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"github.com/rowdiff/rowdiff"
+)
+
+// load validates a configuration file under the server's limits.
+func (s *server) load(ctx context.Context, path string, asked rowdiff.ValidateOptions) (*rowdiff.Validation, error) {
+	if path == "" {
+		path = "rowdiff.yaml"
+		if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
+			if _, err := os.Stat("veridelta.yaml"); err == nil {
+				path = "veridelta.yaml"
+			}
+		}
+	}
+	if err := s.Roots.permit(path); err != nil {
+		return nil, err
+	}
+	// The faults of a data file that is read as a configuration would quote it.
+	resolved, _ := resolve(path)
+	if suffix := strings.ToLower(filepath.Ext(resolved)); suffix != ".yaml" && suffix != ".yml" {
+		return nil, refusal(path, "is not a .yaml or .yml file", "name a configuration, or pass two data files as source and target")
+	}
+	keys, sides := 0, 0
+	asked.Vet = func(config *rowdiff.Config, key string, fromEnv bool) *rowdiff.ConfigError {
+		if key == "source" || key == "target" {
+			sides++
+		} else if key != "" {
+			keys++
+		}
+		return s.vet(config, key, fromEnv)
+	}
+	found, err := rowdiff.Validate(ctx, path, s.Options, asked)
+	if err != nil {
+		return nil, err
+	}
+	if sides == 0 && keys > 0 && !s.RowValues {
+		return nil, refusal(path, "has neither a source nor a target, so it is not a configuration", "check the path")
+	}
+	found.Errors, found.Warnings = []string{}, []string{}
+	for i := range found.Problems {
+		p := &found.Problems[i]
+		if p.FromSource {
+			p.Message = s.explain(p.Err, found.Loaded)
+		} else if !s.RowValues {
+			p.Message = unknownAnchor.ReplaceAllString(p.Message, "an unknown anchor")
+		}
+		if p.Warning {
+			found.Warnings = append(found.Warnings, p.Message)
+		} else {
+			found.Errors = append(found.Errors, p.Message)
+		}
+	}
+	return found, nil
+}
+
+// unknownAnchor is the one syntax error that quotes its input.
+var unknownAnchor = regexp.MustCompile(`unknown anchor '.*'`)
+
+func refusal(place, cause, fix string) error {
+	return &rowdiff.ConnectorError{Place: place, Cause: cause, Fix: fix, Err: errRefused}
+}
+
+// vet refuses a key of a configuration that asks for more than the server allows.
+func (s *server) vet(config *rowdiff.Config, key string, fromEnv bool) *rowdiff.ConfigError {
+	refuse := func(fault, fix string) *rowdiff.ConfigError {
+		if fault == "" {
+			return nil
+		}
+		return &rowdiff.ConfigError{Cause: key + " " + fault, Fix: fix}
+	}
+	if key == "output_path" && config.OutputPath != "" {
+		return refuse(s.Roots.outputFault(config.OutputPath), "use a folder under a --root folder")
+	}
+	side, field, _ := strings.Cut(key, ".")
+	source := map[string]*rowdiff.Source{"source": &config.Source, "target": &config.Target}[side]
+	switch {
+	case source == nil:
+		return nil
+	case field == "query" && !s.Queries:
+		return refuse("is not allowed", "name a table, or start the server with --allow-queries")
+	case field == "type" && cmp.Or(source.Type, "file") != "file":
+		// Each kind of source has its own ways to name a place, and none is let in unchecked.
+		return refuse("must be file, since only files can be kept within the server's roots", "export the table to a file")
+	case field == "path" && source.Path != "":
+		return refuse(s.Roots.fault(source.Path), useRoots)
+	case fromEnv && !strings.HasPrefix(field, "options.storage_options."):
+		// As a column's name or a separator, the value would come back in forms that cannot be concealed.
+		return refuse("takes its value from the environment, which the server allows only for a path", "write the value itself")
+	case !s.RowValues && movesHeader(source, field):
+		return refuse("could turn a row's values into column names",
+			"remove it, set has_header: false and new_columns, or start the server with --allow-row-values")
+	}
+	return nil
+}
+
+var (
+	textSuffix    = regexp.MustCompile(`(?i)\.(csv|tsv|psv|txt|dat)(\.gz|\.zst)?$`)
+	keepsLineEnds = regexp.MustCompile(`(?i)^(utf-?8|windows-|cp\d|latin|iso-8859|$)`)
+)
+
+// movesHeader reports whether a field makes a CSV header of something other than a table's first line.
+func movesHeader(source *rowdiff.Source, field string) bool {
+	o := &source.Options
+	if !o.Headed() {
+		return false
+	}
+	switch field {
+	case "format":
+		return source.Format == "csv" && !textSuffix.MatchString(source.Path)
+	case "options.skip_rows":
+		return o.SkipRows != nil && *o.SkipRows > 0
+	case "options.comment_prefix":
+		return o.CommentPrefix != ""
+	case "options.quote_char":
+		return o.QuoteChar != nil && !strings.Contains(`"`, *o.QuoteChar)
+	case "options.separator":
+		return !strings.Contains(",;|\t", o.Separator)
+	case "options.encoding":
+		return !keepsLineEnds.MatchString(o.Encoding)
+	}
+	return false
+}

@@ -1,0 +1,219 @@
+package rowdiff
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"math"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/rowdiff/rowdiff/connectors"
+	"github.com/rowdiff/rowdiff/connectors/all"
+	"github.com/rowdiff/rowdiff/connectors/file"
+	"github.com/rowdiff/rowdiff/connectors/remote"
+	"github.com/rowdiff/rowdiff/stages/plan"
+	"github.com/rowdiff/rowdiff/stream"
+)
+
+// ValidateOptions are the choices of one validation. The zero value is usable.
+type ValidateOptions struct {
+	// Schemas also reads each side's columns, and checks the keys and rules against them.
+	Schemas bool
+	// AllowMissingEnv makes an unset variable a warning, and reads it as its own name.
+	AllowMissingEnv bool
+	// Vet, if set, is asked about each key that the file has, known or not, before any source
+	// is opened. A key is a path such as source.options.separator, and fromEnv says that its
+	// value came from the environment. Each error is one more problem.
+	Vet func(config *Config, key string, fromEnv bool) *ConfigError
+}
+
+// Validation is what would stop a run. As JSON it is what validate --json prints.
+// Its messages hold no variable's value and no storage option.
+type Validation struct {
+	// Config is the path of the configuration.
+	Config string `json:"config"`
+	// Valid says that there are no errors.
+	Valid    bool     `json:"valid"`
+	Errors   []string `json:"errors"`
+	Warnings []string `json:"warnings"`
+
+	// Problems are the errors and the warnings together, in the order of the file.
+	Problems []Problem `json:"-"`
+	// Loaded is as much of the configuration as could be read. It can be run if Valid.
+	Loaded *Config `json:"-"`
+}
+
+// Problem is one error or warning.
+type Problem struct {
+	Message string
+	Warning bool
+	// Err is what Message was made from. It may hold a variable's value.
+	Err error
+	// FromSource says that it came of reading a source, and so may quote one.
+	FromSource bool
+
+	line int
+}
+
+// Validate lists every problem of the configuration at path. Unless it is asked for the
+// schemas, it opens no source and connects to nothing. It fails only if ctx ends.
+func Validate(ctx context.Context, path string, options Options, asked ValidateOptions) (*Validation, error) {
+	v := &Validation{Config: path, Errors: []string{}, Warnings: []string{}, Loaded: &Config{}}
+	if text, err := readConfig(path); err != nil {
+		v.add(Problem{Err: err}, "")
+	} else {
+		v.checkText(text, asked)
+	}
+	switch {
+	case !asked.Schemas:
+	case slices.ContainsFunc(v.Problems, func(p Problem) bool { return !p.Warning }):
+		v.add(Problem{Warning: true, Err: &ConfigError{Cause: "the columns were not checked", Fix: "correct the errors first"}}, "")
+	default:
+		v.checkSchemas(ctx, options)
+	}
+	if ctx.Err() != nil {
+		return nil, context.Cause(ctx)
+	}
+	slices.SortStableFunc(v.Problems, func(a, b Problem) int { return cmp.Compare(a.line, b.line) })
+	for _, p := range v.Problems {
+		if p.Warning {
+			v.Warnings = append(v.Warnings, p.Message)
+		} else {
+			v.Errors = append(v.Errors, p.Message)
+		}
+	}
+	v.Valid = len(v.Errors) == 0
+	return v, nil
+}
+
+// add files a problem under its own line, else under that of a setting, else last.
+func (v *Validation) add(p Problem, setting string) {
+	if p.Message, p.line = p.Err.Error(), math.MaxInt; p.FromSource {
+		p.Message = v.Loaded.Conceal(p.Message)
+	}
+	places := []string{v.Loaded.places[setting]}
+	if own := (*ConfigError)(nil); errors.As(p.Err, &own) {
+		places = append(places, own.Place)
+	}
+	for _, place := range places {
+		if line, err := strconv.Atoi(strings.TrimPrefix(place, v.Config+":")); err == nil {
+			p.line = line
+		}
+	}
+	// A faulty anchor is met once for each alias.
+	if !slices.ContainsFunc(v.Problems, func(other Problem) bool { return other.Message == p.Message }) {
+		v.Problems = append(v.Problems, p)
+	}
+}
+
+func (v *Validation) checkText(text []byte, asked ValidateOptions) {
+	d := &decoder{file: v.Config, lookup: os.LookupEnv, allowMissing: asked.AllowMissingEnv}
+	v.Loaded = d.parse(text)
+	d.required(v.Loaded, false)
+	for side, source := range v.Loaded.sources() {
+		d.foresee(stream.Side(side).String(), source)
+	}
+	if asked.Vet != nil {
+		for _, key := range slices.Sorted(maps.Keys(d.places)) {
+			_, fromEnv := d.expansions[key]
+			if refusal := asked.Vet(v.Loaded, key, fromEnv); refusal != nil {
+				refusal.Place = d.places[key]
+				v.add(Problem{Err: refusal}, "")
+			}
+		}
+	}
+	for _, problem := range d.problems {
+		v.add(Problem{Err: problem}, "")
+	}
+	for _, warning := range d.warnings {
+		v.add(Problem{Err: warning, Warning: true}, "")
+	}
+}
+
+// foresee finds what the path alone tells about opening a source.
+func (d *decoder) foresee(side string, source *Source) {
+	scheme := remote.Scheme(source.Path)
+	switch {
+	case all.NeedsFullBuild(source.Path):
+		d.warn(side+".path", "is in an object store, which this build of rowdiff cannot read", remote.InstallFull)
+	case scheme == "", scheme == "file", d.expansions[side+".path"].incomplete:
+	case !slices.ContainsFunc(all.Stores(), func(s remote.Store) bool { return slices.Contains(s.Schemes, scheme) }):
+		d.fail(side+".path", "is a kind of address that cannot be read", "download the file first, or pipe it in")
+	}
+	format, options := file.Misfits(&file.Spec{Path: source.Path, Format: source.Format, Options: &source.Options, Formats: all.Formats()})
+	if _, fromEnv := d.expansions[side+".format"]; fromEnv {
+		format = "its format"
+	}
+	for _, option := range options {
+		d.warn(side+".options."+option, fmt.Sprintf("does not apply to %s, so a run would stop", format), "remove the option, or set format")
+	}
+}
+
+func (v *Validation) checkSchemas(ctx context.Context, options Options) {
+	report := func(err error, setting string) {
+		if err != nil {
+			v.add(Problem{Err: outward(ctx, err), FromSource: true}, setting)
+		}
+	}
+	s, err := newSession(v.Loaded, options)
+	if report(err, ""); err != nil {
+		return
+	}
+	s.progress = startProgress(options.Progress)
+	defer func() {
+		s.progress.stop()
+		report(s.close(), "")
+	}()
+
+	// One side's failure must not cancel the other, whose own is wanted too.
+	var failures [2]error
+	open := s.open(&file.Pipes{Stdin: cmp.Or[io.Reader](options.Stdin, os.Stdin)})
+	_ = s.bothSides(ctx, func(ctx context.Context, side stream.Side) error {
+		failures[side] = open(ctx, side)
+		return nil
+	})
+	for _, side := range stream.Sides() {
+		report(failures[side], side.String()+".path")
+	}
+	if cmp.Or(failures[:]...) != nil {
+		return
+	}
+	found, err := s.review(ctx)
+	for _, err := range append(found.Errors, err) {
+		report(err, "")
+	}
+	for _, unused := range found.Unused {
+		v.add(Problem{Err: unused, Warning: true, FromSource: true}, "")
+	}
+	for _, sentence := range found.Warnings {
+		v.add(Problem{Err: &ConfigError{Cause: sentence}, Warning: true, FromSource: true}, "")
+	}
+}
+
+// review checks the settings against the open tables. Like a run, it reads a whole
+// file before it blames a type or a missing column on the first rows.
+func (s *session) review(ctx context.Context) (plan.Findings, error) {
+	mayGrow := false
+	for _, side := range stream.Sides() {
+		info := s.tables[side].Info()
+		if mayGrow = mayGrow || info.MayGrow; len(info.Fields) == 0 && !info.Partial {
+			s.tables[side] = connectors.Blank(s.tables[side], s.tables[side.Other()])
+		}
+	}
+	found := plan.Review(s.settings, s.schemas())
+	var refusal *plan.TypeError
+	doubtful := errors.As(errors.Join(found.Errors...), &refusal) || mayGrow && len(found.Errors)+len(found.Unused) > 0
+	if !doubtful || !s.canLearn() {
+		return found, nil
+	}
+	if err := s.survey(ctx); err != nil {
+		return plan.Findings{}, err
+	}
+	return plan.Review(s.settings, s.schemas()), nil
+}
