@@ -1,7 +1,9 @@
 package command
 
 import (
+	"cmp"
 	"io"
+	"slices"
 
 	"github.com/urfave/cli/v2"
 
@@ -21,19 +23,25 @@ A path of - is standard input.
 Examples:
   rowdiff run
   rowdiff run old.csv.gz new.parquet -k region,id --ignore loaded_at
+  rowdiff run --html report.html --junit rowdiff.xml
   rowdiff run <(export-old) <(export-new) -c rules.yaml --memory-limit 512MiB`,
-		Flags: append(readingFlags(),
+		Flags: slices.Concat(readingFlags(), []cli.Flag{
 			&cli.IntFlag{Name: "show", Usage: "show `N` example differences", DefaultText: "10 on a terminal, else 0"},
 			&cli.StringFlag{Name: "emit", Usage: "write each differing row to stdout as `FORMAT`: ndjson, csv or arrow; the report moves to stderr"},
 			&cli.StringFlag{Name: "baseline", TakesFile: true, Usage: "leave out the drift that `FILE` accepts"},
 			&cli.StringFlag{Name: "save-baseline", TakesFile: true, Usage: "write this run's drift to `FILE`, to accept it later"},
 			toggle("fail-on-warning", "exit 1 if a match comes with a warning"),
-		),
+		}, reportFlags()),
 		Action: v.run,
 	}
 }
 
 func (v *invocation) run(c *cli.Context) error {
+	v.json = c.Bool("json")
+	reports, err := v.askedReports(c)
+	if err != nil {
+		return err
+	}
 	rows, format := io.Writer(nil), c.String("emit")
 	if c.IsSet("emit") {
 		if format != "ndjson" && format != "csv" && format != "arrow" {
@@ -52,16 +60,26 @@ func (v *invocation) run(c *cli.Context) error {
 	if !c.IsSet("show") && terminal.Width > 0 && !c.Bool("json") {
 		examples = 10
 	}
-	var result *rowdiff.Result
-	err := v.reading(c, func(config *rowdiff.Config, options rowdiff.Options) (err error) {
-		options.Examples, options.Emit, options.EmitFormat = examples, rows, format
+	var outcome *report.Outcome
+	err = v.reading(c, func(config *rowdiff.Config, options rowdiff.Options) error {
+		if err := reports.check(config); err != nil {
+			return err
+		}
+		options.Examples, options.Emit, options.EmitFormat = max(examples, reports.examples), rows, format
 		options.Baseline, options.SaveBaseline = c.String("baseline"), c.String("save-baseline")
-		result, err = rowdiff.Run(c.Context, config, options)
-		return err
+		result, err := rowdiff.Run(c.Context, config, options)
+		if err != nil {
+			return err
+		}
+		outcome = outcomeOf(c, config, options, result)
+		return reports.write(c.Context, outcome)
 	})
 	if err != nil {
 		return err
 	}
+	// A collector that is down fails the command, but costs neither the files nor the text report.
+	unsent := reports.send(c.Context, outcome)
+	result := report.WithExamples(outcome.Result, examples)
 	if !result.IsMatch || c.Bool("fail-on-warning") && len(result.Warnings) > 0 {
 		v.status = exitDrift
 	}
@@ -75,7 +93,10 @@ func (v *invocation) run(c *cli.Context) error {
 		}
 	}
 	if !c.Bool("json") {
-		return v.print(report.Text(result, terminal))
+		return cmp.Or(unsent, v.print(report.Text(result, terminal)))
+	}
+	if unsent != nil {
+		return unsent
 	}
 	v.tell(report.Examples(result, report.TerminalOf(v.Err)))
 	return printJSON(v, result)

@@ -1,0 +1,115 @@
+package command
+
+import (
+	"cmp"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/rowdiff/rowdiff"
+)
+
+// pathClaim is a file that a run reads or writes, and that a report must not replace.
+type pathClaim struct {
+	role, path string
+	// open is set in place of path for a standard stream.
+	open *os.File
+	// table says that the path may be a folder or a pattern, which stands for many files.
+	table bool
+}
+
+func (v *invocation) flagClaims(c *cli.Context) []pathClaim {
+	in, _ := v.In.(*os.File)
+	out, _ := v.Out.(*os.File)
+	errs, _ := v.Err.(*os.File)
+	claims := []pathClaim{
+		{role: "the baseline", path: c.String("baseline")},
+		{role: "the file of --save-baseline", path: c.String("save-baseline")},
+		{role: "the file of --cpuprofile", path: c.String("cpuprofile")},
+		{role: "standard input", open: in}, {role: "standard output", open: out}, {role: "standard error", open: errs},
+	}
+	if path, err := configPath(c); err == nil {
+		claims = append(claims, pathClaim{role: "the configuration", path: path})
+	}
+	return claims
+}
+
+func configClaims(config *rowdiff.Config) []pathClaim {
+	claims := []pathClaim{
+		{role: "read as the source", path: strings.TrimPrefix(config.Source.Path, "file://"), table: true},
+		{role: "read as the target", path: strings.TrimPrefix(config.Target.Path, "file://"), table: true},
+	}
+	if config.OutputPath != "" {
+		claims = append(claims, pathClaim{role: "the output_path", path: config.OutputPath})
+		for _, change := range []string{"added", "removed", "changed"} {
+			name := change + "_rows." + cmp.Or(config.OutputFormat, "parquet")
+			claims = append(claims, pathClaim{role: "a result file", path: filepath.Join(config.OutputPath, name)})
+		}
+	}
+	return claims
+}
+
+// refuseOverlap fails if a report would replace a claimed file, or another report.
+func refuseOverlap(reports []fileReport, claims []pathClaim) error {
+	for _, file := range reports {
+		for _, claim := range claims {
+			if claim.covers(file.path) {
+				return usagef("--%s %s is also %s; give the report a path of its own", file.flag, file.path, claim.role)
+			}
+		}
+		claims = append(claims, pathClaim{role: "the file of --" + file.flag, path: file.path})
+	}
+	return nil
+}
+
+func (c pathClaim) covers(path string) bool {
+	info, err := os.Stat(path)
+	exists := err == nil
+	switch {
+	case exists && info.Mode()&fs.ModeCharDevice != 0:
+		return false // A terminal or /dev/null loses nothing by being shared.
+	case c.open != nil:
+		other, err := c.open.Stat()
+		return exists && err == nil && info.Mode().IsRegular() && os.SameFile(info, other)
+	case c.path == "":
+		return false
+	}
+	if other, err := os.Stat(c.path); exists && err == nil && os.SameFile(info, other) {
+		return true
+	}
+	claimed, wanted := realPath(c.path), realPath(path)
+	const separator = string(filepath.Separator)
+	return claimed == wanted || c.table && underPattern(strings.Split(claimed, separator), strings.Split(wanted, separator))
+}
+
+// underPattern reports whether the steps of a pattern match a path or a folder above it.
+func underPattern(steps, names []string) bool {
+	if len(steps) == 0 || len(names) == 0 {
+		return len(steps) == 0
+	}
+	if steps[0] == "**" && underPattern(steps[1:], names) || strings.HasPrefix(steps[0], "**") && underPattern(steps, names[1:]) {
+		return true
+	}
+	matches, _ := filepath.Match(strings.ReplaceAll(steps[0], "[!", "[^"), names[0]) // A bad pattern is only a name.
+	return (matches || steps[0] == names[0]) && underPattern(steps[1:], names[1:])
+}
+
+// realPath returns an absolute path, with the links resolved in as much of it as exists.
+func realPath(path string) string {
+	if !filepath.IsAbs(path) {
+		if here, err := os.Getwd(); err == nil {
+			path = here + string(filepath.Separator) + path // Join would drop a ".." before the link ahead of it is followed.
+		}
+	}
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		return resolved
+	}
+	folder, name := filepath.Split(strings.TrimRight(path, string(filepath.Separator)))
+	if folder == "" || name == "" {
+		return path
+	}
+	return filepath.Join(realPath(folder), name)
+}

@@ -1,0 +1,106 @@
+package report
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+	"unicode/utf16"
+
+	"github.com/rowdiff/rowdiff"
+	"github.com/rowdiff/rowdiff/stream"
+)
+
+// Outcome is a result, with what the file reports also say of the run behind it.
+type Outcome struct {
+	*rowdiff.Result
+	Version  string
+	Finished time.Time
+	// PairBy is position or content when the result has no primary keys.
+	PairBy string
+	// Baseline is the path of the accepted drift, if any.
+	Baseline string
+	// IgnoredNames and IgnoredPatterns are what the rules and flags asked to leave out.
+	IgnoredNames, IgnoredPatterns []string
+	// FailOnWarning says that a warning fails the run, even on a match.
+	FailOnWarning bool
+}
+
+// WithExamples returns a copy of a result with no more than its first few examples.
+// A run keeps as many as its largest report needs, and the others must not show them.
+func WithExamples(r *rowdiff.Result, most int) *rowdiff.Result {
+	fewer := *r
+	fewer.Examples = r.Examples[:min(most, len(r.Examples))]
+	return &fewer
+}
+
+// verdict returns the summary's first line, which holds no name or value.
+func (o *Outcome) verdict() string {
+	line, _, _ := strings.Cut(o.ReportSummary, "\n")
+	return line
+}
+
+func (o *Outcome) failedByWarning() bool { return o.FailOnWarning && len(o.Warnings) > 0 }
+
+func (o *Outcome) pairedRows() int64 { return o.TotalRowsSource - o.RemovedCount }
+
+// columnDrift is the changed rows of one column, and their share of the paired rows.
+type columnDrift struct {
+	Name  string
+	Rows  int64
+	Share string
+}
+
+// drifting returns the columns that have changed rows, those with the most first.
+func (o *Outcome) drifting() (columns []columnDrift) {
+	counts := o.ColumnMismatches
+	for _, name := range slices.SortedFunc(maps.Keys(counts), func(a, b string) int {
+		return cmp.Or(cmp.Compare(counts[b], counts[a]), cmp.Compare(a, b))
+	}) {
+		columns = append(columns, columnDrift{name, counts[name], stream.Percent(counts[name], o.pairedRows())})
+	}
+	return columns
+}
+
+// uncompared is the columns that were left out for one reason.
+type uncompared struct {
+	Reason string
+	Names  []string
+}
+
+func (o *Outcome) oneSided() []uncompared {
+	return withNames(uncompared{"Only in the source", o.ColumnsOnlyInSource}, uncompared{"Only in the target", o.ColumnsOnlyInTarget})
+}
+
+func (o *Outcome) notCompared() []uncompared {
+	// An earlier rule may govern a column that a later one would ignore.
+	ignored := slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(o.IgnoredNames))), func(name string) bool {
+		return slices.ContainsFunc(o.Columns, func(c rowdiff.Column) bool { return c.Name == name || c.SourceName == name })
+	})
+	return append(o.oneSided(), withNames(uncompared{"Ignored by name", ignored}, uncompared{"Ignored by pattern", o.IgnoredPatterns})...)
+}
+
+func withNames(groups ...uncompared) []uncompared {
+	return slices.DeleteFunc(groups, func(g uncompared) bool { return len(g.Names) == 0 })
+}
+
+// inertJSON returns one line of JSON that can stand in an HTML comment and be printed on
+// a terminal. The encoder escapes angle brackets and C0 controls, but no other controls.
+func inertJSON[T *otlpRequest | *commentResult](document T) (string, error) {
+	text, err := json.Marshal(document)
+	var out strings.Builder
+	for _, r := range string(text) {
+		if strconv.IsPrint(r) && r != '@' {
+			out.WriteRune(r)
+			continue
+		}
+		for _, unit := range utf16.AppendRune(nil, r) {
+			fmt.Fprintf(&out, `\u%04x`, unit)
+		}
+	}
+	return out.String(), err
+}
