@@ -158,3 +158,13 @@ func TestPyarrowAndDuckDBOpenEveryResultFormat(t *testing.T) {
 		t.Errorf("opened %q, want %d", opened, want)
 	}
 }
+
+func TestMoreExamplesThanFitAreRefused(t *testing.T) {
+	var rows strings.Builder
+	for id := range 80_000 {
+		fmt.Fprintf(&rows, "%d,%0200d\n", id, id)
+	}
+	config := csvFiles(t, "id,v\n"+rows.String(), "id,v\n", "id")
+	_, err := runChecked(t, config, Options{MemoryLimit: MinMemoryLimit, Threads: 3, Examples: 80_000})
+	wantError[*ConnectorError](t, err, "--show", "--memory-limit")
+}

@@ -90,6 +90,7 @@ func Run(ctx context.Context, o *Options, in [2]chan *stream.Batch) (*Tally, err
 		j.resident.free()
 		for _, w := range j.workers {
 			w.tally.sorter.free()
+			j.Pool.Charge(-w.tally.charged)
 		}
 		for _, s := range j.shelves() {
 			s.free()

@@ -46,6 +46,8 @@ type Tally struct {
 	cells    [2][][]byte
 	// bound is a key that no example still to come can reach, once there are enough.
 	bound []byte
+	// charged is what the examples have been counted as in the pool.
+	charged int64
 
 	row    Row
 	sorter *sorter
@@ -159,7 +161,7 @@ func (t *Tally) wants(key []byte) bool {
 }
 
 func (t *Tally) wantsExample(key []byte) bool {
-	return t.join.Examples > 0 && (t.bound == nil || bytes.Compare(key, t.bound) < 0)
+	return t.join.Examples > 0 && t.failure == nil && (t.bound == nil || bytes.Compare(key, t.bound) < 0)
 }
 
 // keep takes a differing row that wants has asked for. The side without a row is nil.
@@ -213,10 +215,31 @@ func (t *Tally) addExample(r *Row, key []byte) {
 			example.Cells = append(example.Cells, Cell{column, [2]string{t.show(stream.Source, column), t.show(stream.Target, column)}})
 		}
 	}
+	t.charge(1, example)
 	if t.Examples = append(t.Examples, example); len(t.Examples)/2 >= t.join.Examples {
 		t.trimExamples()
 		t.bound = t.Examples[len(t.Examples)-1].key
 	}
+	if t.failure == nil {
+		t.failure = t.join.Budget.CheckReader("", "the rows to show (--show or --html-max-rows)", t.charged*int64(t.join.Threads))
+	}
+}
+
+// charge counts the memory of some examples, or with a sign of -1 gives it back.
+func (t *Tally) charge(sign int64, examples ...Example) {
+	const overhead = 32 // of a string, with the rounding of its allocation
+	size := 0
+	for _, e := range examples {
+		size += 4*overhead + len(e.key)
+		for _, shown := range slices.Concat(e.Key, e.Values) {
+			size += overhead + len(shown)
+		}
+		for _, cell := range e.Cells {
+			size += 2*overhead + len(cell.Values[0]) + len(cell.Values[1])
+		}
+	}
+	t.charged += sign * int64(size)
+	t.join.Pool.Charge(sign * int64(size))
 }
 
 func (t *Tally) show(side stream.Side, column int) string {
@@ -241,7 +264,9 @@ func briefs(values []value.Value) (shown []string) {
 
 func (t *Tally) trimExamples() {
 	slices.SortFunc(t.Examples, func(a, b Example) int { return bytes.Compare(a.key, b.key) })
-	t.Examples = t.Examples[:min(len(t.Examples), t.join.Examples)]
+	kept := min(len(t.Examples), t.join.Examples)
+	t.charge(-1, t.Examples[kept:]...)
+	t.Examples = slices.Delete(t.Examples, kept, len(t.Examples))
 }
 
 func (t *Tally) merge(other *Tally) {
