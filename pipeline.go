@@ -38,6 +38,7 @@ func (p *pipeline) run(ctx context.Context) (tally *join.Tally, err error) {
 	// the other side's pause to decompress a page, in which a core would go idle.
 	const depth, firstDepth = 2, 32
 	p.progress.begin("reading")
+	inTurn := p.local(stream.Source) && p.local(stream.Target) // A table cannot be asked while it is being read.
 	store := spill.NewStore(p.folder, p.env.Pool)
 	group, ctx := errgroup.WithContext(ctx)
 	var ends [2]chan *stream.Batch
@@ -58,7 +59,7 @@ func (p *pipeline) run(ctx context.Context) (tally *join.Tally, err error) {
 			Plan: p.plan, Pool: p.env.Pool, Budget: p.env.Budget, Store: store, Meters: &p.meters, Threads: p.env.Threads,
 			Examples: p.options.Examples, ForceSpill: p.options.forceSpill, Progress: p.progress.advance,
 			NewReader: p.newReader, Accept: p.accept(), Watchers: p.watchers, Sorted: p.sorted(),
-			InTurn:    p.local(stream.Source) && p.local(stream.Target),
+			InTurn:    inTurn,
 			OneWriter: p.config.Source.Records != nil && p.config.Target.Records != nil,
 		}, ends)
 		return err

@@ -33,7 +33,7 @@ func Fill(r io.Reader, b []byte) (n int, ended bool, err error) {
 		got, err = r.Read(b[n:])
 		n += got
 	}
-	if err == io.EOF { //nolint:errorlint // An error that only wraps EOF is no clean end.
+	if err == io.EOF { // An error that only wraps EOF is no clean end.
 		return n, true, nil
 	}
 	return n, false, err

@@ -207,7 +207,7 @@ func TestBatchesAreBoundedInBytes(t *testing.T) {
 func TestLimits(t *testing.T) {
 	env := connectortest.Env(t)
 	env.Budget.Limit = 8 * stream.MiB
-	deep := arrow.DataType(arrow.Null)
+	var deep arrow.DataType = arrow.Null
 	for range value.MaxDepth + 1 {
 		deep = arrow.ListOf(deep)
 	}

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/text/language"
 
 	"github.com/rowdiff/rowdiff/stream"
+	"github.com/rowdiff/rowdiff/stream/value"
 )
 
 // name applies normalize_column_names.
@@ -27,10 +28,12 @@ func loosely(name string) string {
 
 // governing returns the rule for a column that the target calls name, and the source former.
 func (r *resolver) governing(name, former string) *Rule {
-	for _, candidate := range [2]string{name, former} {
-		if rule := r.byName[candidate]; rule != nil {
-			return rule
-		}
+	// A rule that drops or renames the source's own column of that name is about that one alone.
+	if rule := r.byName[name]; rule != nil && (!r.displaces(name, former) || !rule.Ignore && rule.RenameTo == "") {
+		return rule
+	}
+	if rule := r.byName[former]; rule != nil {
+		return rule
 	}
 	for i := range r.Rules {
 		if rule := &r.Rules[i]; rule.Pattern != nil && rule.Pattern.MatchesStart(name) {
@@ -38,6 +41,11 @@ func (r *resolver) governing(name, former string) *Rule {
 		}
 	}
 	return &r.Default
+}
+
+// displaces reports whether a column is renamed to a name that another of the source's has.
+func (r *resolver) displaces(name, former string) bool {
+	return name != former && slices.ContainsFunc(r.schemas[stream.Source].Fields, func(f value.Field) bool { return r.name(f.Name) == name })
 }
 
 // entry is one side's column that is not ignored.
@@ -99,12 +107,13 @@ func (r *resolver) entries(side stream.Side, renames map[string]string, source m
 			name = former
 		}
 		rule := r.governing(name, former)
+		flagged := ignore[former] || ignore[name] && !r.displaces(name, former)
 		if partner, ok := source[name]; ok {
-			rule = partner.rule
+			rule, flagged = partner.rule, false
 		} else if side == stream.Target && r.ignored[name] {
 			continue
 		}
-		if rule.Ignore || ignore[name] || ignore[former] {
+		if rule.Ignore || flagged {
 			r.ignored[name] = true
 			continue
 		}

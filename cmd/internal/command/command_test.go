@@ -229,3 +229,19 @@ func TestUndeliveredVerdictIsNoMatch(t *testing.T) {
 		}
 	}
 }
+
+func TestOutputsNeverReplaceInputs(t *testing.T) {
+	inFolder(t, map[string]string{"added_rows.csv": oldTable, "here.yaml": "output_path: .\noutput_format: csv\n"})
+	for _, line := range []string{
+		"old.csv new.csv --save-baseline old.csv",
+		"old.csv new.csv -c here.yaml --save-baseline here.yaml",
+		"old.csv new.csv -c here.yaml --save-baseline changed_rows.csv",
+		"added_rows.csv new.csv -c here.yaml",
+		"old.csv *_rows.csv -c here.yaml",
+	} {
+		_, stderr := call(t, line, exitUsage)
+		wantText(t, stderr, "a path of its own")
+	}
+	call(t, "old.csv new.csv --save-baseline accepted.json", exitDrift)
+	call(t, "old.csv new.csv --save-baseline accepted.json --baseline accepted.json", exitMatch)
+}

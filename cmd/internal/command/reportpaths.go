@@ -12,7 +12,7 @@ import (
 	"github.com/rowdiff/rowdiff"
 )
 
-// pathClaim is a file that a run reads or writes, and that a report must not replace.
+// pathClaim is a file that a run reads or writes, and that no other output may replace.
 type pathClaim struct {
 	role, path string
 	// open is set in place of path for a standard stream.
@@ -21,13 +21,19 @@ type pathClaim struct {
 	table bool
 }
 
+const (
+	oldBaseline   = "the baseline"
+	savedBaseline = "the file of --save-baseline"
+	resultFile    = "a result file"
+)
+
 func (v *invocation) flagClaims(c *cli.Context) []pathClaim {
 	in, _ := v.In.(*os.File)
 	out, _ := v.Out.(*os.File)
 	errs, _ := v.Err.(*os.File)
 	claims := []pathClaim{
-		{role: "the baseline", path: c.String("baseline")},
-		{role: "the file of --save-baseline", path: c.String("save-baseline")},
+		{role: oldBaseline, path: c.String("baseline")},
+		{role: savedBaseline, path: c.String("save-baseline")},
 		{role: "the file of --cpuprofile", path: c.String("cpuprofile")},
 		{role: "standard input", open: in}, {role: "standard output", open: out}, {role: "standard error", open: errs},
 	}
@@ -46,7 +52,7 @@ func configClaims(config *rowdiff.Config) []pathClaim {
 		claims = append(claims, pathClaim{role: "the output_path", path: config.OutputPath})
 		for _, change := range []string{"added", "removed", "changed"} {
 			name := change + "_rows." + cmp.Or(config.OutputFormat, "parquet")
-			claims = append(claims, pathClaim{role: "a result file", path: filepath.Join(config.OutputPath, name)})
+			claims = append(claims, pathClaim{role: resultFile, path: filepath.Join(config.OutputPath, name)})
 		}
 	}
 	return claims
@@ -61,6 +67,23 @@ func refuseOverlap(reports []fileReport, claims []pathClaim) error {
 			}
 		}
 		claims = append(claims, pathClaim{role: "the file of --" + file.flag, path: file.path})
+	}
+	return nil
+}
+
+// refuseOverwrite fails if a result file or a new baseline would replace something else that the run uses.
+func (v *invocation) refuseOverwrite(c *cli.Context, config *rowdiff.Config) error {
+	claims := append(v.flagClaims(c), configClaims(config)...)
+	for _, written := range claims {
+		if written.role != resultFile && written.role != savedBaseline || written.path == "" {
+			continue
+		}
+		for _, other := range claims {
+			renewed := written.role == savedBaseline && other.role == oldBaseline
+			if other.role != written.role && !renewed && other.covers(written.path) {
+				return usagef("%s, %s, is also %s; give it a path of its own", written.role, written.path, other.role)
+			}
+		}
 	}
 	return nil
 }

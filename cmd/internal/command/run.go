@@ -66,6 +66,9 @@ func (v *invocation) run(c *cli.Context) error {
 			return err
 		}
 		options.Examples, options.Emit, options.EmitFormat = max(examples, reports.examples), rows, format
+		if err := v.refuseOverwrite(c, config); err != nil {
+			return err
+		}
 		options.Baseline, options.SaveBaseline = c.String("baseline"), c.String("save-baseline")
 		result, err := rowdiff.Run(c.Context, config, options)
 		if err != nil {
