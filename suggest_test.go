@@ -112,10 +112,11 @@ func TestSuggestionFromAPipeAsJSON(t *testing.T) {
 	}
 }
 
-func TestNoSuggestionWhoseNameSelectsTwoColumns(t *testing.T) {
-	config := csvFiles(t, "id,a,b\n1,X,Y\n", "id,b,c\n1,x,z\n", "id")
+func TestSuggestionForAChainOfRenamesLoosensOneColumn(t *testing.T) {
+	config := csvFiles(t, "id,a,b\n1,X,Y\n", "id,b,c\n1,x,y\n", "id")
 	config.Rules = []Rule{{ColumnNames: []string{"a"}, RenameTo: "b"}, {ColumnNames: []string{"b"}, RenameTo: "c"}}
-	if got := must(proposeChecked(t, Suggest, config, Options{}, SuggestOptions{})); len(got) > 0 {
-		t.Errorf("got %+v", got)
+	config.Rules = append([]Rule{must(proposeChecked(t, Suggest, config, Options{}, SuggestOptions{}))[0].Rule}, config.Rules...)
+	if got := mustRun(t, config, Options{}).ColumnMismatches; len(got) != 1 || got["c"] != 1 {
+		t.Errorf("the mismatches are %v", got)
 	}
 }

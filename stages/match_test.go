@@ -171,6 +171,7 @@ func TestTolerances(t *testing.T) {
 	}.bothWays())
 	checkPairs(t, plan.Match{Relative: 0.1},
 		pairs{{integer(100), integer(90)}, {integer(-100), double(-110)}}, pairs{{integer(90), integer(100)}, {double(0), double(1e-300)}})
+	checkPairs(t, plan.Match{Absolute: 0.001}, nil, pairs{{decimal("1234567890123456.12", 2), double(1234567890123456)}})
 	checkPairs(t, plan.Match{Absolute: 1, Relative: 0.1}, pairs{{integer(100), integer(111)}}, pairs{{integer(100), integer(112)}})
 	checkPairs(t, plan.Match{Absolute: 1}, nil, pairs{{integer(math.MaxInt64), integer(math.MinInt64)}, {unsigned(math.MaxUint64), integer(0)}})
 	checkPairs(t, plan.Match{Absolute: math.MaxFloat64}, pairs{{nan, number("NaN")}, {inf, number("inf")}}, pairs{

@@ -63,9 +63,9 @@ func (t *tolerance) matches(source, target *value.Value) bool {
 	}
 	limit := t.absolute + float64(t.relative*math.Abs(f)) // The conversion forbids a fused multiply and add.
 	gap := math.Abs(f - g)
-	// A float cannot tell large integers apart, nor hold every gap or limit.
-	large := (exactSource || exactTarget) && max(math.Abs(f), math.Abs(g)) >= 1<<53
-	if large || math.IsInf(gap, 0) {
+	// Rounding an exact number to a float must not move it by more than the slack allows.
+	coarse := (exactSource || exactTarget) && max(math.Abs(f), math.Abs(g))*0x1p-53 > limit/1000
+	if coarse || math.IsInf(gap, 0) {
 		return equalNumbers(source, target) || t.within(exactly(source), exactly(target))
 	}
 	// The slack forgives the rounding of both operands, so that 1.00 and 1.01 match at 0.01.

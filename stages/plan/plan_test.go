@@ -89,7 +89,7 @@ func TestColumnsPairByName(t *testing.T) {
 		"first pattern":         {rules(matching("x|a", false), matching("a", true)), "id,a", "id,a", "id>id a>a#0"},
 		"renamed key":           {rules(renaming("no", "id")), "no,a", "id,a", "no>id#0 a>a"},
 		"target name wins":      {rules(renaming("a", "b"), named("b")), "id,a", "id,b,a", "id>id a>b#1 +a"},
-		"swap":                  {rules(renaming("a", "b"), renaming("b", "a")), "id,a,b", "id,a,b", "id>id a>b#1 b>a#0"},
+		"swap":                  {rules(renaming("a", "b"), renaming("b", "a")), "id,a,b", "id,a,b", "id>id a>b#0 b>a#1"},
 		"rename beats pattern":  {rules(matching("b", true), renaming("a", "b")), "id,a", "id,b", "id>id a>b#1"},
 		"normalized":            {normalized, "Id,old,A", " ID,New,a", "Id> ID old>New#0 A>a"},
 		"ignored by flag":       {Settings{Ignore: []string{"b", "z"}, SchemaMode: "exact"}, "id,a,b", "id,a", `id>id a>a … no column "z" to ignore`},
