@@ -40,7 +40,8 @@ func (p partition) need() int64 {
 type partitionJoin struct {
 	*join
 	meter *stream.Meter
-	// room is shared by the partitions being joined. One that needs more than most is split.
+	// room, of a size, is shared by the partitions being joined. One that needs more than
+	// all of it is split into pieces that need about most, so that two can be joined at once.
 	room       *semaphore.Weighted
 	size, most int64
 }
@@ -101,7 +102,7 @@ func (p *partitionJoin) process(ctx context.Context, w *worker, part partition, 
 	// Splitting cannot shrink a few huge rows, and past some depth only a flaw in the hash is left.
 	const fewRows, deepest = 6, 8
 	need := part.need()
-	split := need > p.most && part.rows() > fewRows && depth < deepest
+	split := need > min(p.size, 1<<30) && part.rows() > fewRows && depth < deepest
 	if p.ForceSpill {
 		split = split && depth < 2 && part.index%16 == 0
 	}
@@ -127,8 +128,12 @@ func (p *partitionJoin) process(ctx context.Context, w *worker, part partition, 
 
 	var pieces [3]*shelf
 	var err error
+	own := *p.storage
+	own.store = own.store.Sibling()
+	// If closing fails, so does the removal of the whole folder, which is reported.
+	defer own.store.Close()
 	for which := range pieces {
-		pieces[which] = p.storage.newShelf(ways)
+		pieces[which] = own.newShelf(ways)
 		defer pieces[which].free()
 		if err == nil {
 			err = p.split(ctx, part, which, pieces[which], depth)

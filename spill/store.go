@@ -9,6 +9,7 @@ package spill
 
 import (
 	"context"
+	"crypto/rand"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -32,7 +33,7 @@ type Store struct {
 	pool   *stream.Pool
 	fs     vfs.FS
 	next   atomic.Uint32
-	bytes  atomic.Int64
+	bytes  *atomic.Int64
 
 	mu     sync.Mutex // held to open and to ingest
 	db     *pebble.DB
@@ -42,7 +43,13 @@ type Store struct {
 
 // NewStore returns an empty store in the folder, which reads blocks into the pool.
 func NewStore(folder *Folder, pool *stream.Pool) *Store {
-	return &Store{folder: folder, pool: pool, fs: unsynced{vfs.Default}}
+	return &Store{folder: folder, pool: pool, fs: unsynced{vfs.Default}, bytes: new(atomic.Int64)}
+}
+
+// Sibling returns another empty store, whose blocks count among this one's Bytes. A store
+// gives its disk space back only when it is closed, so short-lived blocks belong in their own.
+func (s *Store) Sibling() *Store {
+	return &Store{folder: s.folder, pool: s.pool, fs: s.fs, bytes: s.bytes}
 }
 
 // Bytes returns the size of all the blocks put so far.
@@ -135,7 +142,7 @@ func (s *Store) open() error {
 	if err != nil {
 		return err
 	}
-	s.path = filepath.Join(folder, "blocks")
+	s.path = filepath.Join(folder, "blocks-"+rand.Text())
 	s.db, err = pebble.Open(s.path, options(s.fs))
 	return err
 }
