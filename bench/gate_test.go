@@ -19,7 +19,7 @@ func TestAllocationsPerRow(t *testing.T) {
 		scenarios []scenario
 	}{
 		{"Read", readScenarios()}, {"Stage", stageScenarios(t)}, {"Match", matchScenarios()},
-		{"Join", joinScenarios()}, {"Run", runScenarios()},
+		{"Join", joinScenarios()}, {"Run", runScenarios()}, {"Write", writeScenarios()},
 	} {
 		for _, s := range group.scenarios {
 			t.Run(group.name+"/"+s.name, func(t *testing.T) {

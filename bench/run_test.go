@@ -21,6 +21,8 @@ type shape struct {
 	keys     []string
 	rules    []rowdiff.Rule
 	limit    int64
+	// output is the format of the result files, if any are written.
+	output string
 	// allocations replaces usualAllocations where a batch holds so few rows that its own
 	// cost, some five allocations for each column, is more than one for each row.
 	allocations float64
@@ -97,6 +99,9 @@ func (s shape) running(tb testing.TB, v variant, rows int64) workload {
 	}
 	if s.keys == nil {
 		config.PrimaryKeys = []string{"order_id"}
+	}
+	if s.output != "" {
+		config.OutputPath, config.OutputFormat = tb.TempDir(), s.output
 	}
 	// Each worker has buffers of its own, so a fixed number keeps the allocations alike on every machine.
 	options := rowdiff.Options{MemoryLimit: cmp.Or(s.limit, roomy), SpillDir: tb.TempDir(), Threads: 2, Examples: 5}

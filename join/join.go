@@ -230,16 +230,34 @@ func (w *worker) compare(next *job, meter *stream.Meter) {
 		w.tally.readRuns(next)
 		return
 	}
+	picked := [2][]int32{w.picked[stream.Source][:0], w.picked[stream.Target][:0]}
 	for _, pair := range w.comparer.compare(next) {
-		if !w.tally.wants(source.key(int(pair[stream.Source]))) {
-			continue
+		if w.tally.wants(source.key(int(pair[stream.Source]))) {
+			for side := range picked {
+				picked[side] = append(picked[side], pair[side])
+			}
 		}
-		var packed [2]row
-		for _, side := range stream.Sides() {
-			packed[side] = w.packers[side].packOne(next.batches[side], pair[side])
-		}
-		w.tally.keep(Changed, &packed[stream.Source], &packed[stream.Target])
 	}
+	if w.picked = picked; len(picked[stream.Source]) > 0 {
+		w.keepChanged(next, picked)
+	}
+}
+
+// keepChanged packs pairs of changed rows, and gives them to the tally.
+func (w *worker) keepChanged(next *job, picked [2][]int32) {
+	var source, target row
+	partners := picked[stream.Target]
+	w.packers[stream.Source].packInOrder(next.batches[stream.Source], picked[stream.Source], func(c *chunk) {
+		sources := c.bytes()
+		w.packers[stream.Target].packInOrder(next.batches[stream.Target], partners[:len(c.rows)], func(c *chunk) {
+			for targets := c.bytes(); len(targets) > 0; sources, targets = sources[len(source.whole):], targets[len(target.whole):] {
+				source.parse(sources)
+				target.parse(targets)
+				w.tally.keep(Changed, &source, &target)
+			}
+		})
+		partners = partners[len(c.rows):]
+	})
 }
 
 // scatter packs one side's unpaired rows into their partitions, or probes the resident tables with them.

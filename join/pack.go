@@ -38,7 +38,6 @@ type packer struct {
 	order   []int32
 	starts  [2][]int32
 	chunk   chunk
-	single  []byte
 	warmth  byte // takes the loads of warm
 }
 
@@ -94,15 +93,6 @@ func (p *packer) warm(b *keyed) {
 		}
 	}
 	p.warmth = sum
-}
-
-// packOne packs a row, which is valid until the next call.
-func (p *packer) packOne(b *keyed, at int32) (r row) {
-	p.packInOrder(b, []int32{at}, func(c *chunk) {
-		p.single = append(stream.Keep(p.single), c.bytes()...)
-	})
-	r.parse(p.single)
-	return r
 }
 
 // sort finds each picked row's partition, and returns the rows in that order.
