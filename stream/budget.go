@@ -13,7 +13,7 @@ const (
 
 	// overhead is what the process holds beside its data: code, stacks, the Go
 	// runtime's own tables and Pebble.
-	overhead = 48 * MiB
+	overhead = CodeBytes + 8*MiB
 )
 
 // Budget divides a limit on the process's resident memory.

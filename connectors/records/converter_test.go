@@ -207,7 +207,7 @@ func TestBatchesAreBoundedInBytes(t *testing.T) {
 func TestLimits(t *testing.T) {
 	env := connectortest.Env(t)
 	env.Budget.Limit = 8 * stream.MiB
-	var deep arrow.DataType = arrow.Null
+	deep := arrow.Null
 	for range value.MaxDepth + 1 {
 		deep = arrow.ListOf(deep)
 	}

@@ -163,8 +163,7 @@ func (v *invocation) reading(c *cli.Context, work func(*rowdiff.Config, rowdiff.
 // tuneRuntime holds the process to the limits of a run, and returns what undoes that.
 func tuneRuntime(options rowdiff.Options) (undo func()) {
 	// The runtime does not count the binary's own pages, and overshoots a little.
-	const uncounted = 40 * stream.MiB
-	memory := debug.SetMemoryLimit(options.MemoryLimit - uncounted - options.MemoryLimit/32)
+	memory := debug.SetMemoryLimit(options.MemoryLimit - stream.CodeBytes - options.MemoryLimit/32)
 	threads := runtime.GOMAXPROCS(min(options.Threads, runtime.GOMAXPROCS(0)))
 	return func() {
 		debug.SetMemoryLimit(memory)

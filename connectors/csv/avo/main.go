@@ -3,8 +3,8 @@
 package main
 
 import (
-	. "github.com/mmcloughlin/avo/build"   //nolint:staticcheck // The instructions read as assembly this way.
-	. "github.com/mmcloughlin/avo/operand" //nolint:staticcheck // The instructions read as assembly this way.
+	. "github.com/mmcloughlin/avo/build"
+	. "github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 )
 
