@@ -34,9 +34,8 @@ type pipeline struct {
 
 // run wires the goroutines and waits for them. The first to fail ends them all.
 func (p *pipeline) run(ctx context.Context) (tally *join.Tally, err error) {
-	// The gates bound what is queued in bytes. The first queue is deep enough to ride out
-	// the other side's pause to decompress a page, in which a core would go idle.
-	const depth, firstDepth = 2, 32
+	const depth, firstDepth = 2, 32 // The gates bound the queues in bytes.
+	queued := p.queueBytes()
 	p.progress.begin("reading")
 	inTurn := p.local(stream.Source) && p.local(stream.Target) // A table cannot be asked while it is being read.
 	store := spill.NewStore(p.folder, p.env.Pool)
@@ -45,7 +44,7 @@ func (p *pipeline) run(ctx context.Context) (tally *join.Tally, err error) {
 	for _, side := range stream.Sides() {
 		first, meter := make(chan *stream.Batch, firstDepth), p.meters.Add(side.String()+" read")
 		defer stream.Drain(first)
-		group.Go(func() error { return p.read(ctx, side, first, meter) })
+		group.Go(func() error { return p.read(ctx, side, first, stream.NewGate(queued), meter) })
 		ends[side] = first
 		for _, stage := range stages.For(p.plan, side, p.env.Pool, p.env.Budget) {
 			in, out, meter := ends[side], make(chan *stream.Batch, depth), p.meters.Add(stage.Name())
@@ -69,6 +68,16 @@ func (p *pipeline) run(ctx context.Context) (tally *join.Tally, err error) {
 	return tally, cmp.Or(err, store.Close())
 }
 
+// queueBytes is how much of one side may be in the pipeline. Less stays in the cache, but
+// it takes more to ride out a pause to decompress a Parquet page, in which a core would go idle.
+func (s *session) queueBytes() int64 {
+	size := int64(max(2, s.env.Threads)) * stream.MiB
+	if s.tables[stream.Source].Info().Format == "parquet" || s.tables[stream.Target].Info().Format == "parquet" {
+		size = max(size, 8*stream.MiB)
+	}
+	return min(size, s.env.Budget.Data()/16)
+}
+
 // local reports whether a side is in files on this machine, so that nothing is gained by reading it early.
 func (s *session) local(side stream.Side) bool {
 	return !s.tables[side].Info().Once && !strings.Contains(s.config.sources()[side].Path, "://")
@@ -85,10 +94,9 @@ func request(columns []plan.Column, side stream.Side) *connectors.Request {
 }
 
 // read sends one side's batches, and closes out only if that was all of them.
-func (p *pipeline) read(ctx context.Context, side stream.Side, out chan<- *stream.Batch, meter *stream.Meter) error {
+func (p *pipeline) read(ctx context.Context, side stream.Side, out chan<- *stream.Batch, gate *stream.Gate, meter *stream.Meter) error {
 	req := request(p.plan.Columns, side)
 	req.Meter, req.Progress = meter, func(fraction float64) { p.progress.read(side, fraction) }
-	gate := stream.NewGate(min(p.env.Budget.Data()/16, 8*stream.MiB))
 	var between stream.Clock
 	clock := time.Now()
 	err := p.tables[side].Read(ctx, req, func(b *stream.Batch) error {
