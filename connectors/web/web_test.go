@@ -105,7 +105,10 @@ func TestDownloadIsWholeOrAnError(t *testing.T) {
 		"forbidden": {func(w http.ResponseWriter, r *http.Request, _ int64) {
 			http.Error(w, r.RequestURI, http.StatusForbidden)
 		}, "403"},
-		"silent":            {func(_ http.ResponseWriter, r *http.Request, _ int64) { <-r.Context().Done() }, "silent"},
+		"silent": {func(_ http.ResponseWriter, r *http.Request, _ int64) {
+			<-r.Context().Done()
+			panic(http.ErrAbortHandler) // Returning would send an empty 200, which can still reach a client that is hanging up.
+		}, "silent"},
 		"redirected":        {redirect(elsewhere.URL), ""},
 		"redirected, wrong": {redirect("https://me:hunter2@127.0.0.1:x/?token=hunter2"), "cannot be read"},
 		"redirected, plain": {redirect(strings.Replace(elsewhere.URL, "https", "http", 1)), "not encrypted"},
