@@ -39,7 +39,6 @@ func (p partition) need() int64 {
 // partitionJoin is the second phase.
 type partitionJoin struct {
 	*join
-	meter *stream.Meter
 	// room, of a size, is shared by the partitions being joined. One that needs more than
 	// all of it is split into pieces that need about most, so that two can be joined at once.
 	room       *semaphore.Weighted
@@ -48,7 +47,7 @@ type partitionJoin struct {
 
 func (j *join) joinPartitions(ctx context.Context) error {
 	shelves := j.partitioned()
-	p := &partitionJoin{join: j, meter: j.meters.join, size: (j.storage.high - j.storage.sorting) / 4 * 3}
+	p := &partitionJoin{join: j, size: (j.storage.high - j.storage.sorting) / 4 * 3}
 	if err := j.partitionLog(ctx); err != nil {
 		return err
 	}
@@ -117,12 +116,12 @@ func (p *partitionJoin) process(ctx context.Context, w *worker, part partition, 
 	if err := p.room.Acquire(ctx, weight); err != nil {
 		return context.Cause(ctx)
 	}
-	p.meter.Blocked.Lap(&clock)
+	p.meters.join.Blocked.Lap(&clock)
 	if !split {
 		defer p.room.Release(weight)
-		defer p.meter.Busy.Since(clock)
-		p.meter.Rows.Add(part.rows())
-		p.meter.Bytes.Add(part.list(0).bytes + part.list(1).bytes + part.list(paired).bytes)
+		defer p.meters.join.Busy.Since(clock)
+		p.meters.join.Rows.Add(part.rows())
+		p.meters.join.Bytes.Add(part.list(0).bytes + part.list(1).bytes + part.list(paired).bytes)
 		return w.joinPartition(ctx, part)
 	}
 
@@ -140,7 +139,7 @@ func (p *partitionJoin) process(ctx context.Context, w *worker, part partition, 
 		}
 	}
 	p.room.Release(weight)
-	p.meter.Busy.Since(clock)
+	p.meters.join.Busy.Since(clock)
 	for i := 0; i < ways && err == nil; i++ {
 		err = p.process(ctx, w, partition{pieces, i}, depth+1)
 	}

@@ -61,15 +61,6 @@ func (b *Builder) AppendValue(v *value.Value) {
 	b.Append(b.scratch)
 }
 
-// AppendRow adds a row of a column that has the builder's layout.
-func (b *Builder) AppendRow(v *Vector, row int) {
-	if v.IsNull(row) {
-		b.AppendNull()
-	} else {
-		b.Append(v.Cell(row))
-	}
-}
-
 func (b *Builder) grow(cell int) {
 	p := &b.parts
 	if p.Rows == b.room {

@@ -40,7 +40,7 @@ func (l *leaf) toCells(memory *lease, plain []byte, n int) ([]byte, error) {
 		fromInt128(stream.As[[4]uint64](cells), stream.As[[2]uint64](plain), l.special == storedInt128)
 	case l.typ.Kind == value.Float:
 		for i := range n {
-			binary.LittleEndian.PutUint32(cells[4*i:], fromFloat16(binary.LittleEndian.Uint16(plain[2*i:])))
+			binary.LittleEndian.PutUint32(cells[4*i:], math.Float32bits(value.FromHalf(binary.LittleEndian.Uint16(plain[2*i:]))))
 		}
 	case l.typ.Kind == value.Uint:
 		widen(stream.As[int64](cells), stream.As[uint32](plain), 1)
@@ -110,18 +110,6 @@ func fromInt96(dst [][2]uint64, src []byte) {
 		seconds += (value.LoadInt(stored[8:]) - julian1970) * value.SecondsPerDay
 		dst[i] = [2]uint64{uint64(seconds), uint64(nanos)}
 	}
-}
-
-// fromFloat16 returns the bits of the same number as a float32.
-func fromFloat16(half uint16) uint32 {
-	sign, exponent, fraction := uint32(half>>15)<<31, uint32(half>>10&31), uint32(half&1023)
-	switch exponent {
-	case 0:
-		return sign | math.Float32bits(float32(fraction)/(1<<24))
-	case 31:
-		return sign | 255<<23 | fraction<<13
-	}
-	return sign | (exponent+127-15)<<23 | fraction<<13
 }
 
 // fromShortDecimals is fromDecimals for values of up to 8 bytes. It reads into the slack of src.

@@ -17,6 +17,7 @@ import (
 
 	"github.com/rowdiff/rowdiff/connectors/connectortest"
 	"github.com/rowdiff/rowdiff/stream"
+	"github.com/rowdiff/rowdiff/stream/value"
 )
 
 // withSlack copies data to a buffer like the pool's, whose slack is not zeros.
@@ -108,7 +109,7 @@ func TestEveryFloat16(t *testing.T) {
 		case exponent == 31:
 			want = math.NaN()
 		}
-		got := float64(math.Float32frombits(fromFloat16(uint16(half) | 1<<15)))
+		got := float64(value.FromHalf(uint16(half) | 1<<15))
 		if got != -want && (!math.IsNaN(got) || !math.IsNaN(want)) {
 			t.Fatalf("%#x: got %v, want %v", half, got, -want)
 		}

@@ -234,7 +234,7 @@ func (c *Converter) scalar(at cell, room int) ([]byte, error) {
 	case resized:
 		return out, resize(out, raw, s.unsigned)
 	case halves:
-		binary.LittleEndian.PutUint32(out, math.Float32bits(fromHalf(binary.LittleEndian.Uint16(raw))))
+		binary.LittleEndian.PutUint32(out, math.Float32bits(value.FromHalf(binary.LittleEndian.Uint16(raw))))
 		return out, nil
 	case millis:
 		const perDay = 1000 * value.SecondsPerDay
@@ -267,20 +267,6 @@ func resize(dst, src []byte, unsigned bool) error {
 		}
 	}
 	return nil
-}
-
-// fromHalf widens a 16-bit float. The Arrow library's conversion gets subnormal numbers wrong.
-func fromHalf(half uint16) float32 {
-	sign, exponent, fraction := uint32(half>>15)<<31, uint32(half>>10&0x1F), uint32(half&0x3FF)
-	switch exponent {
-	case 0:
-		return math.Float32frombits(sign | math.Float32bits(float32(fraction)/(1<<24)))
-	case 0x1F:
-		exponent = 0xFF
-	default:
-		exponent += 127 - 15
-	}
-	return math.Float32frombits(sign | exponent<<23 | fraction<<13)
 }
 
 // appendInterval writes an interval of any of the three kinds, which differ in width, in one form.

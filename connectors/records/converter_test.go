@@ -129,7 +129,7 @@ func TestEveryHalfFloat(t *testing.T) {
 			want = math.NaN()
 		}
 		want = math.Copysign(want, float64(1-2*(half>>15)))
-		if got := float64(fromHalf(uint16(half))); math.Float64bits(got) != math.Float64bits(want) && (!math.IsNaN(got) || !math.IsNaN(want)) {
+		if got := float64(value.FromHalf(uint16(half))); math.Float64bits(got) != math.Float64bits(want) && (!math.IsNaN(got) || !math.IsNaN(want)) {
 			t.Fatalf("%#x is %v, want %v", half, got, want)
 		}
 	}

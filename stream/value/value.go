@@ -140,6 +140,20 @@ func LoadFloat(cell []byte) float64 {
 	return math.Float64frombits(binary.LittleEndian.Uint64(cell))
 }
 
+// FromHalf widens a 16-bit float. The Arrow library's conversion gets subnormal numbers wrong.
+func FromHalf(half uint16) float32 {
+	sign, exponent, fraction := uint32(half>>15)<<31, uint32(half>>10&0x1F), uint32(half&0x3FF)
+	switch exponent {
+	case 0:
+		return math.Float32frombits(sign | math.Float32bits(float32(fraction)/(1<<24)))
+	case 0x1F:
+		exponent = 0xFF
+	default:
+		exponent += 127 - 15
+	}
+	return math.Float32frombits(sign | exponent<<23 | fraction<<13)
+}
+
 // AppendCell appends v as a cell of type t. The value must be of that type and fit it.
 func AppendCell(dst []byte, t *Type, v *Value) []byte {
 	width, bits := t.Width(), uint64(v.Int)
