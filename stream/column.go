@@ -180,3 +180,6 @@ func (parts *Parts) SetNull(row int) {
 	parts.Valid[row>>3] &^= 1 << (row & 7)
 	parts.Nulls++
 }
+
+// Address returns where a slice starts, for Prefetch.
+func Address[T Fixed](s []T) uintptr { return uintptr(unsafe.Pointer(unsafe.SliceData(s))) }

@@ -1,0 +1,6 @@
+//go:build !(amd64 || arm64) || purego
+
+package stream
+
+// Prefetch does nothing where there is no assembly for it.
+func Prefetch([]uintptr) {}
