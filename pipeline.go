@@ -59,7 +59,7 @@ func (p *pipeline) run(ctx context.Context) (tally *join.Tally, err error) {
 		for _, stage := range stages.For(p.plan, side, p.env.Pool, p.env.Budget) {
 			in, out, meter := ends[side], make(chan *stream.Batch, depth), p.meters.Add(stage.Name())
 			defer stream.Drain(out)
-			group.Go(func() error { return stage.Run(ctx, in, out, meter) })
+			group.Go(func() error { return stage.Run(ctx, in, out, meter, p.env.Threads) })
 			ends[side], p.stages = out, append(p.stages, stage)
 		}
 	}

@@ -70,11 +70,12 @@ func batchOf(pool *stream.Pool, p *plan.Plan, side stream.Side, rows [][]value.V
 func keyedOf(t *testing.T, p *plan.Plan, rows [][]value.Value) (*keyStage, *keyed) {
 	t.Helper()
 	pool := newPool(t)
-	stage := newKeyStage(&join{Options: &Options{Plan: p, Pool: pool}, keys: newKeyCodec(p)}, stream.Source)
-	k, err := stage.apply(batchOf(pool, p, stream.Source, rows))
+	stage := newKeyStage(&join{Options: &Options{Plan: p, Pool: pool}, keys: newKeyCodec(p)}, stream.Source, new(keyOrder))
+	k, err := stage.Work(batchOf(pool, p, stream.Source, rows))
 	if err != nil {
 		t.Fatal(err)
 	}
+	stage.End(k)
 	t.Cleanup(k.Release)
 	return stage, k
 }

@@ -162,8 +162,10 @@ func (j *join) pair(ctx context.Context, in [2]chan *stream.Batch) (*pairer, err
 		out := make(chan *keyed, 2)
 		defer stream.Drain(out)
 		p.cursors[side] = cursor{in: out, rising: true}
-		stage, meter := newKeyStage(j, side), j.Meters.Add(side.String()+" keys")
-		group.Go(func() error { return stream.Pass(ctx, in[side], out, meter, stage.apply) })
+		order, meter := new(keyOrder), j.Meters.Add(side.String()+" keys")
+		group.Go(func() error {
+			return stream.Pass(ctx, in[side], out, meter, (j.Threads+1)/2, func() stream.Step[*keyed] { return newKeyStage(j, side, order) })
+		})
 	}
 	p.meter = j.Meters.Add("pair")
 	j.meters.compare, j.meters.partition = j.Meters.Add("compare"), j.Meters.Add("partition")

@@ -2,7 +2,9 @@ package join
 
 import (
 	"bytes"
+	"context"
 	"encoding/binary"
+	"sync/atomic"
 
 	"github.com/rowdiff/rowdiff/stages/plan"
 	"github.com/rowdiff/rowdiff/stream"
@@ -20,21 +22,38 @@ type keyed struct {
 
 func (k *keyed) key(row int) []byte { return k.keys.Values[k.keys.Offsets[row]:k.keys.Offsets[row+1]] }
 
-// keyStage encodes one side's keys.
+// rise reports whether each key of the batch is above the one before.
+func (k *keyed) rise() bool {
+	for row := 1; row < k.Rows; row++ {
+		if bytes.Compare(k.key(row-1), k.key(row)) >= 0 {
+			return false
+		}
+	}
+	return true
+}
+
+// keyOrder follows whether one side's keys keep rising.
+type keyOrder struct {
+	fell atomic.Bool
+	last []byte // empty, and so below every key, at the start
+}
+
+// keyStage is one goroutine's part in encoding a side's keys.
 type keyStage struct {
 	*join
+	order   *keyOrder
 	encoder keyEncoder
 	keyType value.Type
 	scratch []byte
-	rising  bool
-	last    []byte // empty, and so below every key, at the start
 }
 
-func newKeyStage(j *join, side stream.Side) *keyStage {
-	return &keyStage{join: j, encoder: keyEncoder{side: side}, keyType: value.Type{Kind: value.Binary}, rising: true}
+func newKeyStage(j *join, side stream.Side, order *keyOrder) *keyStage {
+	return &keyStage{join: j, order: order, encoder: keyEncoder{side: side}, keyType: value.Type{Kind: value.Binary}}
 }
 
-func (s *keyStage) apply(b *stream.Batch) (*keyed, error) {
+func (*keyStage) Begin(context.Context, *stream.Batch) {}
+
+func (s *keyStage) Work(b *stream.Batch) (*keyed, error) {
 	k := &keyed{Batch: b, views: make([]stream.Vector, len(b.Columns))}
 	for i, column := range b.Columns {
 		k.views[i] = stream.View(&s.Plan.Columns[i].Sides[s.encoder.side].Type, column)
@@ -49,17 +68,18 @@ func (s *keyStage) apply(b *stream.Batch) (*keyed, error) {
 	column := s.Pool.Column(&s.keyType, parts)
 	b.Columns = append(b.Columns, column)
 	k.keys = stream.View(&s.keyType, column)
-
-	previous := s.last
-	for row := 0; row < b.Rows && s.rising; row++ {
-		s.rising = bytes.Compare(previous, k.key(row)) < 0
-		if rose { // The rest is known to be in order.
-			row = b.Rows - 1
-		}
-		previous = k.key(row)
-	}
-	s.last, k.rising = append(s.last[:0], previous...), s.rising
+	k.rising = !s.order.fell.Load() && (rose || k.rise())
 	return k, nil
+}
+
+// End extends what Work found out about one batch to the side so far.
+func (s *keyStage) End(k *keyed) {
+	o := s.order
+	if k.rising = k.rising && !o.fell.Load(); k.rising && k.Rows > 0 {
+		k.rising = bytes.Compare(o.last, k.key(0)) < 0
+		o.last = append(o.last[:0], k.key(k.Rows-1)...)
+	}
+	o.fell.Store(!k.rising)
 }
 
 // encodeCells is the general way, a cell at a time.

@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 	"testing"
 	"testing/synctest"
+	"time"
 
 	"github.com/apache/arrow/go/v17/arrow"
 
@@ -18,6 +19,40 @@ import (
 func batchOf(pool *Pool, rows int) *Batch {
 	column := pool.Column(&value.Type{Kind: value.Bool}, Parts{Rows: rows, Values: pool.Allocate(rows)})
 	return &Batch{Rows: rows, Columns: []arrow.ArrayData{column}}
+}
+
+type stepFunc func(*Batch) (*Batch, error)
+
+func (stepFunc) Begin(context.Context, *Batch)   {}
+func (f stepFunc) Work(b *Batch) (*Batch, error) { return f(b) }
+func (stepFunc) End(*Batch)                      {}
+
+// Each batch takes longer than those after it, so that the steps finish in reverse.
+func TestPassKeepsTheOrder(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		const batches = 8
+		pool, in, out := checkedPool(t), make(chan *Batch, batches), make(chan *Batch, batches)
+		for rows := range batches {
+			in <- batchOf(pool, rows)
+		}
+		close(in)
+		start := time.Now()
+		err := Pass(t.Context(), in, out, new(Meter), batches, func() Step[*Batch] {
+			return stepFunc(func(b *Batch) (*Batch, error) {
+				time.Sleep(time.Duration(batches-b.Rows) * time.Second)
+				return b, nil
+			})
+		})
+		if took := time.Since(start); err != nil || took != batches*time.Second {
+			t.Errorf("got %v after %v of the test's own clock", err, took)
+		}
+		for rows := range batches {
+			b := <-out
+			if b.Release(); b.Rows != rows {
+				t.Errorf("batch %d came in place %d", b.Rows, rows)
+			}
+		}
+	})
 }
 
 func TestPassClosesOnlyOnSuccess(t *testing.T) {
@@ -32,9 +67,8 @@ func TestPassClosesOnlyOnSuccess(t *testing.T) {
 			close(in)
 		}
 		var meter Meter
-		err := Pass(ctx, in, out, &meter, func(b *Batch) (*Batch, error) {
+		work := stepFunc(func(b *Batch) (*Batch, error) {
 			if b.Rows == 2 && errors.Is(want, failure) {
-				b.Release()
 				return nil, failure
 			}
 			if b.Rows == 2 && want != nil {
@@ -42,6 +76,7 @@ func TestPassClosesOnlyOnSuccess(t *testing.T) {
 			}
 			return b, nil
 		})
+		err := Pass(ctx, in, out, &meter, 2, func() Step[*Batch] { return work })
 		cancel(nil)
 		Drain(out)
 		closed := false
