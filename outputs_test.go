@@ -21,6 +21,7 @@ import (
 
 	"github.com/rowdiff/rowdiff/connectors/all"
 	"github.com/rowdiff/rowdiff/connectors/connectortest"
+	"github.com/rowdiff/rowdiff/join"
 )
 
 func folderContent(t *testing.T, folder string) map[string]string {
@@ -75,6 +76,28 @@ func TestResultFilesAreInKeyOrderWhateverTheTuning(t *testing.T) {
 		}
 		rand.New(rand.NewPCG(uint64(i), 0)).Shuffle(len(lines[1]), func(a, b int) { lines[1][a], lines[1][b] = lines[1][b], lines[1][a] })
 	}
+}
+
+// checkColumnsAgainstRows checks that a model's Parquet files are the same bytes when a baseline is
+// saved too, which has them written row by row. It reports whether they were otherwise written by column.
+func checkColumnsAgainstRows(t *testing.T, seed uint64, threads int) bool {
+	t.Helper()
+	var folders [2]string
+	var taken [2]join.Paths
+	for i, baseline := range []string{"", filepath.Join(t.TempDir(), "baseline.json")} {
+		m := newModel(seed)
+		config := m.config()
+		config.Source, config.Target, config.OutputPath = m.store(t, 0), m.store(t, 1), t.TempDir()
+		_, err := runChecked(t, config, Options{Threads: threads, MemoryLimit: 1 << 30, SaveBaseline: baseline, taken: &taken[i]})
+		if repeated := (*DataIntegrityError)(nil); errors.As(err, &repeated) {
+			return false
+		} else if err != nil {
+			t.Fatal(err)
+		}
+		folders[i] = config.OutputPath
+	}
+	wantFiles(t, folders[0], folderContent(t, folders[1]))
+	return taken[0][join.WrittenByColumn].Load() && !taken[1][join.WrittenByColumn].Load()
 }
 
 func TestResultFilesWithoutAKey(t *testing.T) {

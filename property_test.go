@@ -27,6 +27,9 @@ func TestRunEqualsNaiveComparison(t *testing.T) {
 			m := newModel(seed)
 			want := m.compare()
 			ran++
+			if threads := []int{1, 2, 16}[seed/3%3]; checkColumnsAgainstRows(t, seed, threads) {
+				reached[threads][join.WrittenByColumn]++
+			}
 			for round, tuning := range []string{"in memory", "spilling", "in turn"} {
 				config := m.config()
 				config.Source, config.Target = m.store(t, 0), m.store(t, 1)

@@ -3,6 +3,7 @@ package connectors
 import (
 	"io"
 
+	"github.com/rowdiff/rowdiff/stream"
 	"github.com/rowdiff/rowdiff/stream/value"
 )
 
@@ -33,6 +34,13 @@ type Part interface {
 	Append() error
 }
 
+// ColumnPart is a Part that also takes rows by column.
+type ColumnPart interface {
+	// WriteColumns is Write for a few KiB of rows. Each vector has its field's type and no dictionary,
+	// and its values are followed by stream.Slack.
+	WriteColumns(columns []*stream.Vector) error
+}
+
 // NewWriter starts a table with the given columns, whose names all differ.
 //
 // A format that declares types is never given a Number or a Wide timestamp, except
@@ -47,5 +55,7 @@ type Output struct {
 	Typed bool
 	// Splits says that its Writer is a Splitter.
 	Splits bool
-	New    NewWriter
+	// ByColumn says that its parts are ColumnParts.
+	ByColumn bool
+	New      NewWriter
 }

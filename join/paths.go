@@ -20,6 +20,7 @@ const (
 	PartitionSetAside
 	SortedOnDisk
 	WrittenInPieces
+	WrittenByColumn
 	paths
 )
 
@@ -27,6 +28,7 @@ func (p Path) String() string {
 	return [...]string{
 		"changed in place", "changed in a partition", "changed against the resident tables", "added against the resident tables",
 		"skipped by a merge", "realigned", "key log joined", "spilled", "split", "repeats paired", "partition set aside", "sorted on disk", "written in pieces",
+		"written by column",
 	}[p]
 }
 

@@ -18,6 +18,11 @@ type RowWriter interface {
 	Append() error
 }
 
+// BatchWriter is a RowWriter that can also be given several of a piece's rows at once.
+type BatchWriter interface {
+	WriteBatch(*Batch) error
+}
+
 // replay passes every differing row to the writers of Options.Sorted, one change after the other.
 func (j *join) replay(ctx context.Context, total *Tally, meter *stream.Meter) error {
 	var sorters []*sorter
@@ -51,7 +56,7 @@ func (j *join) replay(ctx context.Context, total *Tally, meter *stream.Meter) er
 		j.Taken.note(WrittenInPieces, len(own) > 1)
 		err := stream.InOrder(ctx, len(own), func() stream.Worker {
 			started++
-			return &pieceWorker{replay: r, tally: j.workers[started-1].tally, out: own[started-1]}
+			return &pieceWorker{replay: r, tally: j.workers[started-1].tally, out: own[started-1], batcher: batcher{join: j}}
 		})
 		if err != nil {
 			return err
@@ -82,8 +87,9 @@ type pieceWorker struct {
 	out   RowWriter
 	piece [][]byte
 	// copies holds the records that came from disk, whose blocks do not last.
-	copies []byte
-	warmth byte
+	copies  []byte
+	warmth  byte
+	batcher batcher
 }
 
 func (w *pieceWorker) Take(context.Context) (bool, error) {
@@ -112,38 +118,68 @@ func (w *pieceWorker) Take(context.Context) (bool, error) {
 
 func (w *pieceWorker) Work() error {
 	defer w.meter.Busy.Since(time.Now())
+	// A group stays in the cache while it is taken apart. One of few rows would gain nothing by going column by column.
+	const groupBytes, fewest = 64 << 10, 4
+	batches, _ := w.out.(BatchWriter)
+	for rest := w.piece; len(rest) > 0; {
+		rows, size := 0, 0
+		for ; rows < len(rest) && (rows == 0 || size+rows*w.rowBytes+len(rest[rows]) <= groupBytes); rows++ {
+			size += len(rest[rows])
+		}
+		group := rest[:rows]
+		w.warm(group)
+		var err error
+		if batches != nil && rows >= fewest {
+			w.Taken.note(WrittenByColumn, true)
+			err = batches.WriteBatch(w.batcher.unpack(w.change, group, size))
+		} else {
+			err = w.writeRows(group)
+		}
+		if err != nil {
+			return err
+		}
+		w.meter.Bytes.Add(int64(size))
+		rest = rest[rows:]
+	}
+	return w.out.Encode()
+}
+
+// warm fetches some records together, since they lie all over memory.
+func (w *pieceWorker) warm(records [][]byte) {
+	var sum byte
+	for _, record := range records {
+		last := min(len(record), 192) - 1
+		sum += record[0] + record[last/2] + record[last]
+	}
+	w.warmth = sum
+}
+
+// writeRows gives the writer one row at a time. It is the twin of the batcher.
+func (w *pieceWorker) writeRows(records [][]byte) error {
 	var record row
 	var packed [2]row
-	size := 0
-	for group := range slices.Chunk(w.piece, lookAhead) {
-		// The records lie all over memory, so those of a group are fetched together.
-		for _, bytes := range group {
-			for at := 0; at < min(len(bytes), 512); at += 64 {
-				w.warmth += bytes[at]
+	t := w.tally
+	for _, bytes := range records {
+		record.parse(bytes)
+		if t.failed = t.failed[:0]; w.change == Changed {
+			var edit []byte
+			t.failed, edit = cutColumns(t.failed, record.tuples[stream.Target])
+			t.edit = appendEdited(stream.Keep(t.edit), record.tuples[stream.Source], edit)
+			t.edit = slices.Grow(t.edit, stream.Slack) // A cell may be read past its end.
+			record.tuples[stream.Target] = t.edit
+		}
+		var rows [2]*row
+		for side, whole := range record.tuples {
+			if len(whole) > 0 {
+				rows[side] = &packed[side]
+				rows[side].parse(whole)
 			}
 		}
-		for _, bytes := range group {
-			record.parse(bytes)
-			if t := w.tally; w.change == Changed {
-				t.edit = appendEdited(stream.Keep(t.edit), record.tuples[stream.Source], record.tuples[stream.Target])
-				t.edit = slices.Grow(t.edit, stream.Slack) // A cell may be read past its end.
-				record.tuples[stream.Target] = t.edit
-			}
-			var rows [2]*row
-			for side, whole := range record.tuples {
-				if len(whole) > 0 {
-					rows[side] = &packed[side]
-					rows[side].parse(whole)
-				}
-			}
-			if err := w.out.Write(w.tally.open(w.change, rows)); err != nil {
-				return err
-			}
-			size += len(bytes)
+		if err := w.out.Write(t.open(w.change, rows)); err != nil {
+			return err
 		}
 	}
-	w.meter.Bytes.Add(int64(size))
-	return w.out.Encode()
+	return nil
 }
 
 func (w *pieceWorker) Give(context.Context) error {
@@ -152,4 +188,7 @@ func (w *pieceWorker) Give(context.Context) error {
 	return w.out.Append()
 }
 
-func (w *pieceWorker) Close() { w.Pool.Free(w.copies) }
+func (w *pieceWorker) Close() {
+	w.Pool.Free(w.copies)
+	w.Pool.Free(w.batcher.memory)
+}

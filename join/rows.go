@@ -58,7 +58,7 @@ func (j *join) eachWatcher(call func(Watcher) error) error {
 	return nil
 }
 
-// open fills in the tally's Row from the packed rows. The side without a row is nil.
+// open fills in the tally's Row from the packed rows and t.failed. The side without a row is nil.
 func (t *Tally) open(change Change, rows [2]*row) *Row {
 	r := &t.row
 	r.Change, r.Cells = change, t.cells
@@ -70,8 +70,9 @@ func (t *Tally) open(change Change, rows [2]*row) *Row {
 		}
 	}
 	r.Key = t.join.keys.decode(r.Key[:0], rows[change.Side()].key, change.Side())
-	for column := t.join.Plan.Keys; column < len(r.Mismatch); column++ {
-		r.Mismatch[column] = change == Changed && !t.matches(column)
+	clear(r.Mismatch)
+	for _, column := range t.failed {
+		r.Mismatch[column] = true
 	}
 	return r
 }
@@ -96,7 +97,7 @@ func (t *Tally) sort(change Change, rows [2]*row) {
 		source, target := int64(len(wholes[stream.Source])), int64(len(wholes[stream.Target]))
 		if t.failure = t.join.Budget.CheckSorted("a differing row to write it out", source+target, t.join.rowBytes(max(source, target))); t.failure == nil {
 			if change == Changed {
-				t.edit = appendEdit(stream.Keep(t.edit), wholes[stream.Source], wholes[stream.Target])
+				t.edit = appendEdit(appendColumns(stream.Keep(t.edit), t.failed), wholes[stream.Source], wholes[stream.Target])
 				wholes[stream.Target] = t.edit
 			}
 			t.failure = t.sorter.add(t.ctx, change, rows[change.Side()].key, wholes, max(1, t.rank))

@@ -13,7 +13,7 @@ import (
 
 // sorter puts one worker's differing or repeated rows in order, in memory and then on disk. A record
 // is a packed row whose key is the change and the key, and whose tuples are the two sides' rows,
-// a changed row's second as its edit of the first.
+// a changed row's second as the columns that do not match and its edit of the first.
 // Its count is a rank, which orders the records of one key.
 type sorter struct {
 	*storage

@@ -50,7 +50,9 @@ type Tally struct {
 	// charged is what the examples have been counted as in the pool.
 	charged int64
 
-	row    Row
+	row Row
+	// failed lists the columns in which the row at hand does not match.
+	failed []int
 	sorter *sorter
 	// edit holds a changed row's target on its way to the sorter, or back.
 	edit   []byte
@@ -101,30 +103,15 @@ func (t *Tally) pair(source, target *row) {
 		t.reader.Pair(source.key, &t.cells)
 		return
 	}
-	changed := false
-	for i := range source.tuples {
-		if len(source.tuples[i]) == 0 || i == like && bytes.Equal(source.tuples[like], target.tuples[like]) {
-			continue
-		}
-		tuples := &t.join.layout.sides
-		tuples[stream.Source][i].unpack(source.tuples[i], t.cells[stream.Source])
-		tuples[stream.Target][i].unpack(target.tuples[i], t.cells[stream.Target])
-		for _, s := range tuples[stream.Source][i].slots {
-			if !t.matches(s.column) {
-				t.Mismatches[s.column]++
-				changed = true
-			}
-		}
+	if t.findMismatches(source, target); len(t.failed) == 0 {
+		return
 	}
-	if changed {
-		if t.Changed++; t.wants(source.key) {
-			t.keep(Changed, source, target)
-		}
+	for _, column := range t.failed {
+		t.Mismatches[column]++
 	}
-}
-
-func (t *Tally) matches(column int) bool {
-	return t.matchers[column].Match(t.cells[stream.Source][column], t.cells[stream.Target][column])
+	if t.Changed++; t.wants(source.key) {
+		t.pass(Changed, source, target)
+	}
 }
 
 // lone counts copies of a row that is added or removed.
@@ -152,6 +139,14 @@ func (t *Tally) wantsExample(key []byte) bool {
 
 // keep takes a differing row that wants has asked for. The side without a row is nil.
 func (t *Tally) keep(change Change, source, target *row) {
+	if t.failed = t.failed[:0]; change == Changed {
+		t.findMismatches(source, target)
+	}
+	t.pass(change, source, target)
+}
+
+// pass is keep for a row whose mismatches are in t.failed.
+func (t *Tally) pass(change Change, source, target *row) {
 	rows := [2]*row{source, target}
 	key := rows[change.Side()].key
 	t.sort(change, rows)

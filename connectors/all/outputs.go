@@ -11,7 +11,7 @@ import (
 // Files returns the formats of the result files, with the default first.
 func Files() []connectors.Output {
 	return []connectors.Output{
-		{Name: "parquet", Typed: true, Splits: true, New: parquet.NewWriter},
+		{Name: "parquet", Typed: true, Splits: true, ByColumn: true, New: parquet.NewWriter},
 		{Name: "csv", Splits: true, New: csv.NewFileWriter},
 		{Name: "json", Splits: true, New: json.NewArrayWriter},
 		{Name: "ndjson", Splits: true, New: json.NewLinesWriter},

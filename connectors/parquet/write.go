@@ -106,19 +106,46 @@ func (t *tableWriter) newGroup() *groupWriter {
 
 func (g *groupWriter) Write(row []value.Value) error {
 	for i, column := range g.columns {
-		size, err := column.add(&row[i], 0)
-		if size > arrowipc.LongestCell {
-			err = arrowipc.ErrLongCell
+		if err := g.add(column, &row[i]); err != nil {
+			return err
 		}
-		if err != nil {
-			return &stream.ConnectorError{
-				Place: fmt.Sprintf("column %q", column.name), Cause: err.Error() + ", which Parquet cannot hold",
-				Fix: "set output_format to ndjson, or ignore the column",
+	}
+	return g.endRows(1)
+}
+
+// WriteColumns implements connectors.ColumnPart.
+func (g *groupWriter) WriteColumns(columns []*stream.Vector) error {
+	var v value.Value
+	for i, cells := range columns {
+		size := g.columns[i].addVector(cells)
+		g.size += size
+		for row := 0; size == 0 && row < cells.Rows; row++ {
+			cells.Load(&v, row)
+			if err := g.add(g.columns[i], &v); err != nil {
+				return err
 			}
 		}
-		g.size += size
 	}
-	if g.rows++; g.size < roundBytes {
+	return g.endRows(columns[0].Rows)
+}
+
+func (g *groupWriter) add(column *shredder, v *value.Value) error {
+	size, err := column.add(v, 0)
+	if size > arrowipc.LongestCell {
+		err = arrowipc.ErrLongCell
+	}
+	if err != nil {
+		return &stream.ConnectorError{
+			Place: fmt.Sprintf("column %q", column.name), Cause: err.Error() + ", which Parquet cannot hold",
+			Fix: "set output_format to ndjson, or ignore the column",
+		}
+	}
+	g.size += size
+	return nil
+}
+
+func (g *groupWriter) endRows(rows int) error {
+	if g.rows += rows; g.size < roundBytes {
 		return nil
 	}
 	if g == g.table.own { // A table that outgrows one round gets its whole buffer at once, and not by doubling.
@@ -136,10 +163,15 @@ func (g *groupWriter) Encode() error {
 	for _, s := range g.schema.leaves {
 		held += s.held()
 	}
-	for _, s := range g.schema.leaves {
-		if err := g.store.add(s); err != nil {
+	for i, s := range g.schema.leaves {
+		// In a table of differences a target's column follows its source's, and most often equals it.
+		if i > 0 && s.samePage(g.schema.leaves[i-1]) {
+			g.store.repeat(s)
+		} else if err := g.store.add(s); err != nil {
 			return err
 		}
+	}
+	for _, s := range g.schema.leaves {
 		s.reset(held > mostHeld)
 	}
 	g.size = 0

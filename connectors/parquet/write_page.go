@@ -28,6 +28,7 @@ const pageSpanSize = 16
 type pageStore struct {
 	data  []byte
 	pages int
+	last  pageSpan
 
 	plain, levels []byte
 	header        writtenPageHeader
@@ -71,7 +72,9 @@ func (p *pageStore) add(s *shredder) error {
 	p.plain = append(p.plain, s.values...)
 
 	start := len(p.data)
-	p.data = slices.Grow(p.data, s2.MaxEncodedLen(len(p.plain)))
+	if need := s2.MaxEncodedLen(len(p.plain)); need > cap(p.data)-start {
+		p.data = slices.Grow(p.data, max(need, start)) // In smaller steps it would leave several times its size as garbage.
+	}
 	compressed := len(s2.EncodeSnappy(p.data[start:cap(p.data)], p.plain))
 	p.header = writtenPageHeader{
 		Type: format.DataPage, Expanded: int32(len(p.plain)), Compressed: int32(compressed),
@@ -82,13 +85,24 @@ func (p *pageStore) add(s *shredder) error {
 		return err
 	}
 	p.data = slices.Insert(p.data[:start+compressed], start, p.headerBytes.Bytes()...)
-	p.pages++
+	p.last = pageSpan{start, len(p.data)}
+	p.repeat(s)
+	return nil
+}
 
-	s.chunk.pages = append(s.chunk.pages, pageSpan{start, len(p.data)})
+// repeat gives a leaf the page that was added last.
+func (p *pageStore) repeat(s *shredder) {
+	p.pages++
+	s.chunk.pages = append(s.chunk.pages, p.last)
 	s.chunk.entries += len(s.definitions)
 	s.chunk.expanded += p.headerBytes.Len() + len(p.plain)
-	s.chunk.compressed += len(p.data) - start
-	return nil
+	s.chunk.compressed += p.last.end - p.last.start
+}
+
+// samePage reports whether two leaves have collected what makes the same page.
+func (s *shredder) samePage(other *shredder) bool {
+	return s.definition == other.definition && s.repetition == other.repetition && bytes.Equal(s.values, other.values) &&
+		bytes.Equal(s.definitions, other.definitions) && bytes.Equal(s.repetitions, other.repetitions)
 }
 
 func (p *pageStore) addLevels(levels []byte, highest uint8) (err error) {

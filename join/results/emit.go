@@ -21,7 +21,7 @@ func NewEmitter(w io.Writer, format *connectors.Output, p *plan.Plan) (*Emitter,
 	}
 	first := column{"_change", func(v *value.Value, r *join.Row) {
 		*v = value.Value{Kind: value.Text, Bytes: words[r.Change]}
-	}, &fit{own: value.Type{Kind: value.Text}}}
+	}, &fit{own: value.Type{Kind: value.Text}}, nil}
 	l := shownLayout(p, format.Typed)
 	for i := p.Keys; i < len(p.Columns) && format.Typed; i++ {
 		for side := range l.sides {

@@ -21,19 +21,22 @@ func (o Outputs) Writers(most int) (writers []join.RowWriter) {
 		most = 1
 	}
 	for range most {
-		w := &pieceWriter{Outputs: o, alone: most == 1}
+		w := &pieceWriter{Outputs: o}
 		if o.Saver != nil {
 			w.entries = &entries{hasher: newHasher(o.Saver.plan, o.Saver.layout)}
 		}
-		writers = append(writers, w)
+		if o.Saver == nil && o.Accepted == nil && o.Files.format.ByColumn {
+			writers = append(writers, &batchWriter{pieceWriter: w})
+		} else {
+			writers = append(writers, w)
+		}
 	}
 	return writers
 }
 
-// pieceWriter is a join.RowWriter. One that is alone writes straight to the files.
+// pieceWriter is a join.RowWriter. If the format has no parts it writes straight to the files.
 type pieceWriter struct {
 	Outputs
-	alone   bool
 	change  join.Change
 	entries *entries
 	table   *table
@@ -47,16 +50,42 @@ func (w *pieceWriter) Write(r *join.Row) error {
 	if w.Files == nil || w.Accepted != nil && w.Accepted.Accept(r) {
 		return nil
 	}
-	if w.table == nil {
-		whole, err := w.Files.tableOf(r.Change)
-		if err != nil {
-			return err
-		}
-		if w.table = whole; !w.alone {
-			w.table, w.part = whole.newPart()
-		}
+	if err := w.begin(); err != nil {
+		return err
 	}
 	return w.failure(w.table.write(r))
+}
+
+// begin finds the table on the first row that is written, since a change with none has no file.
+func (w *pieceWriter) begin() (err error) {
+	if w.table != nil {
+		return nil
+	}
+	if w.table, err = w.Files.tableOf(w.change); err == nil && w.Files.format.Splits {
+		w.table, w.part = w.table.newPart()
+	}
+	return err
+}
+
+// batchWriter is a join.BatchWriter, for files alone.
+type batchWriter struct {
+	*pieceWriter
+	vectors *vectors
+}
+
+func (w *batchWriter) WriteBatch(b *join.Batch) error {
+	w.change = b.Change
+	if err := w.begin(); err != nil {
+		return err
+	}
+	if w.vectors == nil {
+		w.vectors = w.table.newVectors()
+	}
+	columns, err := w.vectors.of(b)
+	if err != nil {
+		return err
+	}
+	return w.failure(w.part.(connectors.ColumnPart).WriteColumns(columns))
 }
 
 func (w *pieceWriter) Encode() error {

@@ -22,6 +22,8 @@ type column struct {
 	// load sets v to the column's value in a row.
 	load func(v *value.Value, r *join.Row)
 	fit  *fit
+	// cells, if set, returns the column in a batch. Otherwise load needs only a row's change and key.
+	cells func(*join.Batch) *stream.Vector
 }
 
 // layout makes the columns of one plan's tables. Tables share the fit of a column.
@@ -46,7 +48,7 @@ func shownLayout(p *plan.Plan, typed bool) *layout {
 				if *v = (value.Value{}); r.Change != absent || i < p.Keys {
 					*v = value.Value{Kind: value.Text, Bytes: mask}
 				}
-			}, &fit{own: value.Type{Kind: value.Text}}}
+			}, &fit{own: value.Type{Kind: value.Text}}, nil}
 		}
 		if i < p.Keys {
 			l.keys[i] = hidden(join.Changed)
@@ -60,10 +62,10 @@ func shownLayout(p *plan.Plan, typed bool) *layout {
 func newLayout(p *plan.Plan, typed bool) *layout {
 	l := &layout{}
 	add := func(to *[]column, name string, f *fit, load func(*value.Value, *join.Row)) {
-		if *to = append(*to, column{name, load, f}); !typed {
+		if *to = append(*to, column{name, load, f, nil}); !typed {
 			f.choices = nil
 		} else if len(f.choices) > 0 {
-			l.uncertainFits = append(l.uncertainFits, column{name, load, f})
+			l.uncertainFits = append(l.uncertainFits, column{name, load, f, nil})
 		}
 	}
 	if p.PairBy == plan.ByPosition {
@@ -84,12 +86,14 @@ func newLayout(p *plan.Plan, typed bool) *layout {
 					*v = value.Value{}
 				}
 			})
+			l.sides[side][i-p.Keys].cells = func(b *join.Batch) *stream.Vector { return &b.Cells[side][i] }
 		}
 		add(&l.matches, c.Name, &fit{own: value.Type{Kind: value.Bool}}, func(v *value.Value, r *join.Row) {
 			if *v = (value.Value{}); r.Change == join.Changed {
 				*v = value.OfBool(!r.Mismatch[i])
 			}
 		})
+		l.matches[i-p.Keys].cells = func(b *join.Batch) *stream.Vector { return &b.Matches[i] }
 	}
 	identity := l.identity(p, join.Removed)
 	for place := range identity {
@@ -151,12 +155,17 @@ func (t *table) write(r *join.Row) error {
 	for i := range t.columns {
 		c, v := &t.columns[i], &t.row[i]
 		if c.load(v, r); t.types[i] != nil && !convert(v, t.types[i]) {
-			return &stream.ConnectorError{
-				Place: "--emit",
-				Cause: fmt.Sprintf("column %q holds %s, which its Arrow type, %s, cannot hold exactly", c.name, value.Brief(v), t.types[i]),
-				Fix:   "emit ndjson or csv, or set cast_to: String for the column",
-			}
+			return unfit(c, v, t.types[i])
 		}
 	}
 	return t.add(t.row)
+}
+
+// unfit is the error of a value that its column's type cannot hold. Only a stream fixes its types before it has seen the values.
+func unfit(c *column, v *value.Value, t *value.Type) error {
+	return &stream.ConnectorError{
+		Place: "--emit",
+		Cause: fmt.Sprintf("column %q holds %s, which its Arrow type, %s, cannot hold exactly", c.name, value.Brief(v), t),
+		Fix:   "emit ndjson or csv, or set cast_to: String for the column",
+	}
 }
