@@ -5,9 +5,13 @@
 // ingests it. Its keys lie above all earlier ones, so Pebble never merges anything,
 // and a full disk is an error of that call, where the memtable would retry for ever.
 // Nothing is synced.
+//
+// Two choices are made for each table. It is compressed once the store is large, and it is
+// sent on to the disk at once where that costs less than keeping it in the page cache.
 package spill
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"encoding/binary"
@@ -27,13 +31,20 @@ import (
 // ID names a block.
 type ID uint32
 
+// compressed is set in the ID of a block that is stored so. It is no part of the block's key.
+const compressed ID = 1 << 31
+
 // Store holds blocks. It is safe for concurrent use, and touches no disk before the first Put.
 type Store struct {
 	folder *Folder
 	pool   *stream.Pool
 	fs     vfs.FS
 	next   atomic.Uint32
-	bytes  *atomic.Int64
+	// held is the bytes stored here, and bytes counts those of the siblings too.
+	held  atomic.Int64
+	bytes *atomic.Int64
+	// cache is nil in a sibling, whose pages soon come free in any case.
+	cache *pageCache
 
 	mu     sync.Mutex // held to open and to ingest
 	db     *pebble.DB
@@ -43,7 +54,7 @@ type Store struct {
 
 // NewStore returns an empty store in the folder, which reads blocks into the pool.
 func NewStore(folder *Folder, pool *stream.Pool) *Store {
-	return &Store{folder: folder, pool: pool, fs: unsynced{vfs.Default}, bytes: new(atomic.Int64)}
+	return &Store{folder: folder, pool: pool, fs: unsynced{vfs.Default}, bytes: new(atomic.Int64), cache: new(pageCache)}
 }
 
 // Sibling returns another empty store, whose blocks count among this one's Bytes. A store
@@ -52,7 +63,7 @@ func (s *Store) Sibling() *Store {
 	return &Store{folder: s.folder, pool: s.pool, fs: s.fs, bytes: s.bytes}
 }
 
-// Bytes returns the size of all the blocks put so far.
+// Bytes returns the size, as stored, of all the blocks put so far.
 func (s *Store) Bytes() int64 { return s.bytes.Load() }
 
 // Put copies blocks to disk. They are numbered from first upward.
@@ -62,7 +73,12 @@ func (s *Store) Put(ctx context.Context, blocks [][]byte) (first ID, err error) 
 	}
 	first = ID(s.next.Add(uint32(len(blocks))) - uint32(len(blocks)))
 	path := filepath.Join(s.path, fmt.Sprintf("run-%d", first))
-	if err := s.writeTable(path, first, blocks); err != nil {
+	c := compressorFor(blocks, worthwhile(s.held.Load()), s.pool)
+	if c != nil {
+		defer c.free()
+		first |= compressed
+	}
+	if err := s.writeTable(path, first, blocks, c); err != nil {
 		return 0, s.folder.Failure(err)
 	}
 	return first, s.exclusively(func() error {
@@ -74,26 +90,40 @@ func (s *Store) Put(ctx context.Context, blocks [][]byte) (first ID, err error) 
 // pieces and then a shorter one.
 const pieceSize = 256 << 10
 
-func key(id ID, piece int) []byte {
-	return binary.BigEndian.AppendUint64(make([]byte, 0, 8), uint64(id)<<32|uint64(piece))
+func pieceOf(block []byte, piece int) []byte {
+	return block[piece*pieceSize : min(len(block), (piece+1)*pieceSize)]
 }
 
-func (s *Store) writeTable(path string, id ID, blocks [][]byte) error {
+func key(id ID, piece int) []byte {
+	return binary.BigEndian.AppendUint64(make([]byte, 0, 8), uint64(id&^compressed)<<32|uint64(piece))
+}
+
+// writeTable compresses the blocks unless c is nil.
+func (s *Store) writeTable(path string, id ID, blocks [][]byte, c *compressor) error {
 	file, err := s.fs.Create(path, vfs.WriteCategoryUnspecified)
 	if err != nil {
 		return err
 	}
-	w := sstable.NewWriter(&tableFile{file: file, pool: s.pool, pending: s.pool.Allocate(writeSize)[:0]}, sstable.WriterOptions{
+	table := &tableFile{file: file, pool: s.pool, pending: s.pool.Allocate(writeSize)[:0]}
+	w := sstable.NewWriter(table, sstable.WriterOptions{
 		TableFormat: s.db.TableFormat(), Compression: sstable.NoCompression, IndexBlockSize: 1 << 20,
 	})
+	var size int64
 	for i, block := range blocks {
 		for piece := 0; err == nil && piece <= len(block)/pieceSize; piece++ {
-			err = w.Set(key(id+ID(i), piece), block[piece*pieceSize:min(len(block), (piece+1)*pieceSize)])
+			stored := pieceOf(block, piece)
+			if c != nil {
+				stored, err = c.compress(stored)
+			}
+			if size += int64(len(stored)); err == nil {
+				err = w.Set(key(id+ID(i), piece), stored)
+			}
 		}
-		s.bytes.Add(int64(len(block)))
 	}
-	if closing := w.Close(); err == nil {
-		err = closing
+	s.held.Add(size)
+	s.bytes.Add(size)
+	if err = cmp.Or(err, w.Close()); err == nil && s.cache != nil {
+		s.cache.written(path, size, table.cpu)
 	}
 	return err
 }
@@ -106,11 +136,8 @@ func (s *Store) Get(id ID) (block []byte, err error) {
 			if err != nil {
 				return err
 			}
-			if size := len(block) + len(stored); piece == 0 || size+stream.Slack > cap(block) {
-				block = s.pool.Reallocate(size+len(block)/2, block)[:len(block)]
-			}
-			block = append(block, stored...)
-			if err := closer.Close(); err != nil {
+			block, err = s.appendPiece(block, stored, id&compressed != 0)
+			if err := cmp.Or(err, closer.Close()); err != nil {
 				return err
 			}
 		}
@@ -120,6 +147,24 @@ func (s *Store) Get(id ID) (block []byte, err error) {
 		s.pool.Free(block)
 		return nil, s.folder.Failure(err)
 	}
+	return block, nil
+}
+
+// appendPiece returns the block's buffer even if it fails.
+func (s *Store) appendPiece(block, stored []byte, isCompressed bool) (_ []byte, err error) {
+	at, size := len(block), len(stored)
+	if isCompressed {
+		if size, stored, err = cutSize(stored); err != nil {
+			return block, err
+		}
+	}
+	if at+size+stream.Slack > cap(block) {
+		block = s.pool.Reallocate(at+size+at/2, block)
+	}
+	if block = block[:at+size]; isCompressed {
+		return block, expand(block[at:], stored)
+	}
+	copy(block[at:], stored)
 	return block, nil
 }
 
@@ -143,7 +188,11 @@ func (s *Store) open() error {
 		return err
 	}
 	s.path = filepath.Join(folder, "blocks-"+rand.Text())
-	s.db, err = pebble.Open(s.path, options(s.fs))
+	fs := s.fs
+	if s.cache != nil {
+		fs = cachedFS{fs, s.cache}
+	}
+	s.db, err = pebble.Open(s.path, options(fs))
 	return err
 }
 
@@ -151,6 +200,9 @@ func (s *Store) open() error {
 func (s *Store) Close() error {
 	if s.db == nil {
 		return nil
+	}
+	if s.cache != nil {
+		s.cache.close()
 	}
 	// A failure to close loses nothing: the files are deleted next.
 	_ = catchFatal(s.db.Close)

@@ -4,11 +4,13 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"os"
 	"strings"
 	"sync/atomic"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/cockroachdb/pebble/v2/vfs"
 	"github.com/cockroachdb/pebble/v2/vfs/errorfs"
@@ -67,7 +69,7 @@ func roundTrip(t *testing.T, store *Store, mark byte) error {
 	t.Helper()
 	for run := range byte(2) {
 		var blocks [][]byte
-		for i, size := range []int{1, 0, 5000, 100_000} {
+		for i, size := range []int{5000, 1, 0, 100_000} {
 			blocks = append(blocks, bytes.Repeat([]byte{mark, run, byte(i)}, size))
 		}
 		first, err := store.Put(t.Context(), blocks)
@@ -106,6 +108,95 @@ func TestConcurrentRunsComeBack(t *testing.T) {
 	})
 }
 
+// someBlocks returns blocks, of sizes on and around the edges of pieces, in which a share of the words are noise.
+func someBlocks(random *rand.Rand, noise float64) (blocks [][]byte, size int64) {
+	for _, n := range []int{60_000, 0, 1, pieceSize - 1, pieceSize, pieceSize + 1, 2 * pieceSize, random.IntN(8 * pieceSize), 5 * pieceSize} {
+		var block []byte
+		for len(block) < n {
+			word := make([]byte, 64)
+			for i := range int(noise * float64(len(word))) {
+				word[i] = byte(random.Uint32())
+			}
+			block = append(block, word...)
+		}
+		blocks, size = append(blocks, block[:n]), size+int64(n)
+	}
+	return blocks, size
+}
+
+func wantBlocks(t *testing.T, store *Store, first ID, blocks [][]byte) {
+	t.Helper()
+	for i, want := range blocks {
+		got, err := store.Get(first + ID(i))
+		if check(t, err); !bytes.Equal(got, want) || cap(got)-len(got) < stream.Slack {
+			t.Errorf("block %d, of %d bytes, came back changed or with no slack", i, len(want))
+		}
+		store.pool.Free(got)
+	}
+}
+
+func TestALargerStoreCompressesMoreReadily(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	withStore(t, t.TempDir(), vfs.Default, func(store *Store) {
+		for held, mostNoise := range map[int64]float64{0: -1, largeStore: 0.3, hugeStore: 0.7} {
+			for _, noise := range []float64{0, 0.3, 0.7, 1} {
+				blocks, size := someBlocks(random, noise)
+				for i := range blocks[3] { // A block that grows may follow those that shrink.
+					blocks[3][i] = byte(random.Uint32())
+				}
+				store.held.Store(held)
+				before := store.Bytes()
+				first, err := store.Put(t.Context(), blocks)
+				check(t, err)
+				stored, want := store.Bytes()-before, noise <= mostNoise
+				if first&compressed != 0 != want || stored < size != want || stored > size {
+					t.Errorf("after %d bytes, %d with %v of noise were stored in %d, from ID %#x", held, size, noise, stored, first)
+				}
+				wantBlocks(t, store, first, blocks)
+			}
+		}
+	})
+}
+
+func TestADamagedPieceIsAnError(t *testing.T) {
+	store := &Store{pool: stream.NewPool(stream.MiB)}
+	whole, err := (&compressor{pool: store.pool}).compress(bytes.Repeat([]byte("row "), 100))
+	check(t, err)
+	for cut := range whole {
+		if _, err := store.appendPiece(nil, whole[:cut], true); err == nil {
+			t.Errorf("%d of %d bytes were accepted", cut, len(whole))
+		}
+	}
+}
+
+func TestBlocksComeBackFromTheDisk(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 4))
+	withStore(t, t.TempDir(), vfs.Default, func(store *Store) {
+		blocks, size := someBlocks(random, 1)
+		var firsts []ID
+		for put := int64(0); put < inFlight+2*size; put += size {
+			store.cache.ledger.credit = time.Hour
+			first, err := store.Put(t.Context(), blocks)
+			check(t, err)
+			firsts = append(firsts, first)
+		}
+		for _, first := range firsts {
+			wantBlocks(t, store, first, blocks)
+		}
+		if c := store.cache; len(c.passed) != len(firsts) || len(c.writing) >= len(firsts) || c.unwritten > inFlight {
+			t.Errorf("of %d tables, %d passed and %d are still open", len(firsts), len(c.passed), len(c.writing))
+		}
+		for path := range store.cache.passed {
+			file, err := cachedFS{vfs.Default, store.cache}.Open(path)
+			check(t, err)
+			if _, ok := file.(passingFile); !ok {
+				t.Errorf("%s is not read as a table that has passed", path)
+			}
+			check(t, file.Close())
+		}
+	})
+}
+
 // Pebble does without a few operations, such as asking for the disk's free space. Then every block must be intact.
 func TestEveryFileOperationMayFail(t *testing.T) {
 	for _, lasting := range []bool{false, true} {
@@ -122,6 +213,9 @@ func TestEveryFileOperationMayFail(t *testing.T) {
 				defer goleak.VerifyNone(t, goleak.IgnoreCurrent())
 				parent := t.TempDir()
 				withStore(t, parent, faulty, func(store *Store) {
+					if lasting {
+						store.held.Store(hugeStore)
+					}
 					// The second try is another worker, which has not heard of the failure yet.
 					for mark := range byte(2) {
 						if err := roundTrip(t, store, mark); err != nil {
