@@ -13,6 +13,8 @@ package bench
 import (
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/rowdiff/rowdiff/stream"
 )
@@ -39,6 +41,8 @@ type Dataset struct {
 
 	// ExtraColumns follow the usual twelve.
 	ExtraColumns int
+	// Only, if set, names the columns to keep, with commas between them.
+	Only string
 	// NoteBytes, if above zero, is the size of every note.
 	NoteBytes int
 }
@@ -58,7 +62,17 @@ func (d *Dataset) Check() error {
 			return fmt.Errorf("a share cannot be %v; give one from 0 to 1", share)
 		}
 	}
+	all := d.allColumns(stream.Source)
+	for name := range strings.SplitSeq(d.Only, ",") {
+		if d.Only != "" && !slices.ContainsFunc(all, func(c column) bool { return c.name == name }) {
+			return fmt.Errorf("there is no column %q; choose from the header of the whole table", name)
+		}
+	}
 	return nil
+}
+
+func (d *Dataset) keeps(name string) bool {
+	return d.Only == "" || slices.Contains(strings.Split(d.Only, ","), name)
 }
 
 // Counts are the outcome of a comparison, under the names that rowdiff's JSON has.
@@ -74,6 +88,7 @@ type Counts struct {
 // Truth returns the counts that a comparison must find.
 func (d *Dataset) Truth() Counts {
 	c := Counts{SourceRows: d.Rows, Columns: map[string]int64{}}
+	var changes [newPrice + 1]int64
 	for n := range d.Rows {
 		f := d.fateOf(n)
 		if f.followed {
@@ -81,9 +96,13 @@ func (d *Dataset) Truth() Counts {
 		}
 		if f.removed {
 			c.Removed++
-		} else if f.change != unchanged {
-			c.Changed++
-			c.Columns[f.change.column()]++
+		} else {
+			changes[f.change]++
+		}
+	}
+	for change := newStatus; change <= newPrice; change++ {
+		if count := changes[change]; count > 0 && d.keeps(change.column()) {
+			c.Changed, c.Columns[change.column()] = c.Changed+count, count
 		}
 	}
 	c.TargetRows = c.SourceRows + c.Added - c.Removed

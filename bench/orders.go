@@ -2,6 +2,7 @@ package bench
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -45,8 +46,13 @@ func newShop() *shop {
 	}
 }
 
-// columns returns one side's columns. There are three keys: order_id, email, and region with invoice.
+// columns returns the columns that one side keeps.
 func (d *Dataset) columns(side stream.Side) []column {
+	return slices.DeleteFunc(d.allColumns(side), func(c column) bool { return !d.keeps(c.name) })
+}
+
+// allColumns has three keys: order_id, email, and region with invoice.
+func (d *Dataset) allColumns(side stream.Side) []column {
 	s := newShop()
 	columns := []column{
 		{name: "order_id", kind: integer, makeInt: func(r *row) int64 { return 1_000_000 + int64(r.serial) }},

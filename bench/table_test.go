@@ -29,8 +29,13 @@ func parse(tb testing.TB, t Table) (header []string, rows [][]string) {
 
 func TestTruthAgreesWithANaiveComparison(t *testing.T) {
 	d := Dataset{Rows: 6000, Seed: 7, Removed: 0.05, Added: 0.05, Changed: 0.2, Gap: 0.1}
-	for _, order := range []Order{Sorted, Unsorted, Shuffled} {
-		tables := pair(d, order, "csv")
+	for _, c := range []struct {
+		order            Order
+		only             string
+		columns, changed int
+	}{{Sorted, "", 12, 3}, {Unsorted, "", 12, 3}, {Shuffled, "", 12, 3}, {Shuffled, "order_id,quantity", 2, 1}} {
+		d.Only = c.only
+		tables := pair(d, c.order, "csv")
 		header, source := parse(t, tables[stream.Source])
 		_, target := parse(t, tables[stream.Target])
 		byKey := map[string][]string{}
@@ -53,7 +58,7 @@ func TestTruthAgreesWithANaiveComparison(t *testing.T) {
 		}
 		got.Removed = int64(len(byKey))
 		checkCounts(t, got, d.Truth())
-		if len(header) != 12 || got.Added == 0 || got.Removed < 600 || len(got.Columns) != 3 {
+		if len(header) != c.columns || got.Added == 0 || got.Removed < 600 || len(got.Columns) != c.changed {
 			t.Errorf("%d columns with the differences %+v are not what was asked for", len(header), got)
 		}
 	}

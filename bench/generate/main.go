@@ -77,5 +77,6 @@ func datasetFlags(flags *flag.FlagSet, d *bench.Dataset) {
 	flags.BoolVar(&d.Noise, "noise", false, "move every price in the target by less than a millionth")
 	flags.BoolVar(&d.Typos, "typos", false, "change one letter of every email in the target")
 	flags.IntVar(&d.ExtraColumns, "extra-columns", 0, "the columns to add to the usual twelve")
+	flags.StringVar(&d.Only, "columns", "", "the `names` of the columns to keep, as in order_id,quantity (default all)")
 	flags.IntVar(&d.NoteBytes, "note-bytes", 0, "the size of every note (default short or NULL)")
 }

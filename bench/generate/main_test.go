@@ -22,7 +22,7 @@ func TestFileAndStandardOutputAgree(t *testing.T) {
 }
 
 func TestRefusalsLeaveNoFile(t *testing.T) {
-	for _, args := range []string{"-side left", "-order random", "-format xml", "-rows -1", "-changed 2", "stray"} {
+	for _, args := range []string{"-side left", "-order random", "-format xml", "-rows -1", "-changed 2", "-columns order_id,size", "stray"} {
 		path := filepath.Join(t.TempDir(), "out.csv")
 		if err := run(append([]string{"-o", path}, strings.Fields(args)...), nil); err == nil {
 			t.Errorf("%s was accepted", args)
