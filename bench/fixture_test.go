@@ -2,14 +2,18 @@ package bench
 
 import (
 	"cmp"
+	"crypto/rand"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"reflect"
 	"testing"
 
 	"github.com/cespare/xxhash/v2"
+	"github.com/klauspost/compress/gzip"
+	"github.com/parquet-go/parquet-go"
 
 	"github.com/rowdiff/rowdiff/connectors"
 	"github.com/rowdiff/rowdiff/connectors/all"
@@ -54,20 +58,63 @@ func pair(d Dataset, order Order, format string) [2]Table {
 // pathOf returns the file that holds a table, and writes it on first use.
 func pathOf(tb testing.TB, t Table) string {
 	tb.Helper()
+	return stored(tb, t, "", func(t Table, path string) error { return create(path, t.Write) })
+}
+
+// gzipOf is pathOf for a compressed file.
+func gzipOf(tb testing.TB, t Table) string {
+	tb.Helper()
+	return stored(tb, t, ".gz", func(t Table, path string) error {
+		return create(path, func(file io.Writer) error {
+			w := gzip.NewWriter(file)
+			return errors.Join(t.Write(w), w.Close())
+		})
+	})
+}
+
+// folderOf is pathOf for a folder of zstd Parquet files, with a few thousand rows in each.
+func folderOf(tb testing.TB, t Table) string {
+	tb.Helper()
+	return stored(tb, t, ".parts", func(t Table, path string) error {
+		if err := os.Mkdir(path, 0o700); err != nil {
+			return err
+		}
+		columns, parts := t.columns(t.Side), 0
+		_, err := t.generate(columns, func(rows int) error {
+			parts++
+			return create(filepath.Join(path, fmt.Sprintf("part-%04d.parquet", parts)), func(file io.Writer) error {
+				e := newParquetIn(&parquet.Zstd, file, columns)
+				return errors.Join(e.write(rows), e.close())
+			})
+		})
+		return err
+	})
+}
+
+// stored returns the path of one form of a table, and calls write if nothing is there yet.
+func stored(tb testing.TB, t Table, suffix string, write func(t Table, path string) error) string {
+	tb.Helper()
 	if t.Side == stream.Source { // Datasets that differ only in the target share a source.
 		t.Removed, t.Added, t.Changed, t.Gap, t.Noise, t.Typos = 0, 0, 0, 0, false, false
 	} else {
 		t.Legacy = false
 	}
 	folder := os.Getenv(dataVariable)
-	path := filepath.Join(folder, fmt.Sprintf("%x.%s", xxhash.Sum64(fmt.Append(nil, t)), t.Format))
+	path := filepath.Join(folder, fmt.Sprintf("%x.%s%s", xxhash.Sum64(fmt.Append(nil, t)), t.Format, suffix))
 	if _, err := os.Stat(path); err != nil {
-		f, err := os.CreateTemp(folder, "partial")
-		must(tb, err)
-		must(tb, errors.Join(t.Write(f), f.Close()))
-		must(tb, os.Rename(f.Name(), path))
+		partial := filepath.Join(folder, "partial-"+rand.Text())
+		must(tb, write(t, partial))
+		must(tb, os.Rename(partial, path))
 	}
 	return path
+}
+
+func create(path string, write func(io.Writer) error) error {
+	file, err := os.Create(path)
+	if err != nil {
+		return err
+	}
+	return errors.Join(write(file), file.Close())
 }
 
 func cellBytes(tb testing.TB, tables ...Table) (total int64) {

@@ -5,12 +5,13 @@ import (
 	"slices"
 
 	"github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/compress"
 )
 
 // rowGroupBytes bounds the cells that the writer holds. Only the footer grows with the table.
 const rowGroupBytes = 16 << 20
 
-// parquetEncoder writes Snappy pages, with a dictionary for text that has few values.
+// parquetEncoder writes a dictionary for text that has few values.
 type parquetEncoder struct {
 	// The library takes a schema that is made at run time only with this type argument.
 	w       *parquet.GenericWriter[any]
@@ -20,13 +21,17 @@ type parquetEncoder struct {
 }
 
 func newParquet(w io.Writer, columns []column) encoder {
+	return newParquetIn(&parquet.Snappy, w, columns)
+}
+
+func newParquetIn(codec compress.Codec, w io.Writer, columns []column) encoder {
 	root := orderedGroup{Group: parquet.Group{}}
 	for i := range columns {
 		name, node := columns[i].name, parquetNode(&columns[i])
 		root.Group[name], root.fields = node, append(root.fields, parquet.Group{name: node}.Fields()...)
 	}
 	return &parquetEncoder{
-		w:       parquet.NewGenericWriter[any](w, parquet.NewSchema("orders", root), parquet.Compression(&parquet.Snappy)),
+		w:       parquet.NewGenericWriter[any](w, parquet.NewSchema("orders", root), parquet.Compression(codec)),
 		columns: columns,
 	}
 }

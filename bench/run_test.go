@@ -21,6 +21,8 @@ type shape struct {
 	keys     []string
 	rules    []rowdiff.Rule
 	limit    int64
+	// store replaces pathOf.
+	store func(testing.TB, Table) string
 	// output is the format of the result files, if any are written.
 	output string
 	// allocations replaces usualAllocations where a batch holds so few rows that its own
@@ -41,6 +43,9 @@ func shapes() []shape {
 		{name: "spilled", variants: []variant{shuffled}, limit: rowdiff.MinMemoryLimit},
 		{name: "text-key", variants: []variant{shuffled}, keys: []string{"email"}},
 		{name: "rules", variants: []variant{shuffled}, vary: func(d *Dataset) { d.Legacy = true }, rules: legacyRules()},
+		{name: "folders", variants: []variant{shuffled}, store: folderOf},
+		{name: "gzip", variants: []variant{csv}, store: gzipOf},
+		{name: "result-files", variants: []variant{shuffled}, vary: func(d *Dataset) { d.Changed = 1 }, output: "parquet"},
 		{name: "same-order", variants: []variant{{"parquet", Unsorted}}},
 		{name: "missing-block", variants: []variant{parquet}, vary: func(d *Dataset) { d.Gap = 0.3 }},
 		{name: "all-changed", variants: []variant{parquet, shuffled}, vary: func(d *Dataset) { d.Changed = 1 }},
@@ -93,8 +98,11 @@ func (s shape) running(tb testing.TB, v variant, rows int64) workload {
 	if d.Legacy { // Old systems export text.
 		tables[stream.Source].Format = "csv"
 	}
+	if s.store == nil {
+		s.store = pathOf
+	}
 	config := &rowdiff.Config{
-		Source: rowdiff.Source{Path: pathOf(tb, tables[stream.Source])}, Target: rowdiff.Source{Path: pathOf(tb, tables[stream.Target])},
+		Source: rowdiff.Source{Path: s.store(tb, tables[stream.Source])}, Target: rowdiff.Source{Path: s.store(tb, tables[stream.Target])},
 		PrimaryKeys: s.keys, Rules: s.rules,
 	}
 	if s.keys == nil {
