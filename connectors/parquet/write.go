@@ -91,8 +91,10 @@ type groupWriter struct {
 	schema  writtenSchema
 	columns []*shredder
 	store   *pageStore
-	size    int // of the round
-	rows    int
+	// arranged holds the pages that Encode has taken from the leaves.
+	arranged []byte
+	size     int // of the round
+	rows     int
 }
 
 func (t *tableWriter) newGroup() *groupWriter {
@@ -151,11 +153,34 @@ func (g *groupWriter) endRows(rows int) error {
 	if g == g.table.own { // A table that outgrows one round gets its whole buffer at once, and not by doubling.
 		g.store.data = slices.Grow(g.store.data, max(0, groupBytes+roundBytes*5/4-len(g.store.data)))
 	}
-	return g.Encode()
+	return g.endRound()
 }
 
-// Encode ends the round: each leaf's share of it becomes a page.
+// Encode ends the last round, and puts small pages in the file's order. Only one part can write
+// at a time, and the system takes one large write in half the time of many small ones.
 func (g *groupWriter) Encode() error {
+	const smallPage = 64 << 10
+	if err := g.endRound(); err != nil || g == g.table.own || len(g.store.data) > g.store.pages*smallPage {
+		return err
+	}
+	size := 0
+	for _, s := range g.schema.leaves {
+		size += s.chunk.compressed
+	}
+	if size > cap(g.arranged) {
+		g.arranged = make([]byte, 0, size+size/8)
+	}
+	for _, s := range g.schema.leaves {
+		for _, page := range s.chunk.pages {
+			g.arranged = append(g.arranged, g.store.data[page.start:page.end]...)
+		}
+		s.chunk.pages = s.chunk.pages[:0]
+	}
+	return nil
+}
+
+// endRound makes a page of each leaf's share of the round.
+func (g *groupWriter) endRound() error {
 	if g.size == 0 {
 		return nil
 	}
@@ -183,13 +208,14 @@ func (g *groupWriter) Append() error {
 		return nil
 	}
 	g.table.log.add(g.rows, g.schema.leaves)
+	g.table.put(g.arranged)
 	for _, s := range g.schema.leaves {
 		for _, page := range s.chunk.pages {
 			g.table.put(g.store.data[page.start:page.end])
 		}
 		s.chunk = pendingChunk{pages: s.chunk.pages[:0]}
 	}
-	g.rows, g.store.pages, g.store.data = 0, 0, g.store.data[:0]
+	g.rows, g.store.pages, g.store.data, g.arranged = 0, 0, g.store.data[:0], g.arranged[:0]
 	return g.table.out.Flush()
 }
 

@@ -33,7 +33,7 @@ func TestAnEqualColumnIsCompressedOnce(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	if err := g.Encode(); err != nil {
+	if err := g.endRound(); err != nil {
 		t.Fatal(err)
 	}
 	if a, b, c := g.columns[0].chunk.pages[0], g.columns[1].chunk.pages[0], g.columns[2].chunk.pages[0]; a != b || b == c {
