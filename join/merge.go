@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/binary"
+	"math/bits"
 	"sync"
 
 	"github.com/rowdiff/rowdiff/spill"
@@ -13,7 +14,9 @@ import (
 // sortedRun is records in order: entries into blocks in memory, or whole blocks on disk.
 type sortedRun struct {
 	*storage
+	// blocks are the buffers that the run owns, and index those that its entries point into.
 	blocks       [][]byte
+	index        recordBlocks
 	all, entries []sortEntry
 	disk         []spill.ID
 	rest         []byte // of the block read from disk
@@ -22,13 +25,24 @@ type sortedRun struct {
 	prefix keyPrefix
 }
 
-// keyPrefix is the first sixteen bytes of a key, which settle most comparisons without a look at the record.
+// keyPrefix is the first bytes of a key, which settle most comparisons without a look at the record.
 type keyPrefix [2]uint64
 
+const prefixBytes = 16
+
+// prefixOf pads a short key with zeros. It reads into the slack after the key's block.
 func prefixOf(key []byte) keyPrefix {
-	var first [16]byte
-	copy(first[:], key)
-	return keyPrefix{binary.BigEndian.Uint64(first[:]), binary.BigEndian.Uint64(first[8:])}
+	const all = 1<<64 - 1
+	size, first := uint(8*len(key)), key[:prefixBytes]
+	return keyPrefix{binary.BigEndian.Uint64(first) &^ (all >> size), binary.BigEndian.Uint64(first[8:]) &^ (all >> (max(size, 64) - 64))}
+}
+
+func (a keyPrefix) change() Change { return Change(a[0] >> 56) }
+
+func (a keyPrefix) less(b keyPrefix) bool {
+	_, borrow := bits.Sub64(a[1], b[1], 0)
+	_, borrow = bits.Sub64(a[0], b[0], borrow)
+	return borrow != 0
 }
 
 func (a keyPrefix) compare(b keyPrefix) int {
@@ -43,7 +57,7 @@ func (r *sortedRun) next() (bool, error) {
 	switch {
 	case len(r.entries) > 0:
 		e := &r.entries[0]
-		r.record, r.prefix, r.entries = r.blocks[e.block][e.at:][:e.size], e.prefix, r.entries[1:]
+		r.record, r.prefix, r.entries = r.index.record(e), e.prefix, r.entries[1:]
 		return true, nil
 	case len(r.rest) > 0:
 	case len(r.disk) > 0:
@@ -101,9 +115,14 @@ func (s *storage) newMerger(ctx context.Context, sorters []*sorter) (*merger, er
 	var runs []*sortedRun
 	var sorting sync.WaitGroup
 	inMemory, largest := make([]*sortedRun, len(sorters)), s.blockBytes
+	var index recordBlocks
+	firsts := make([]int, len(sorters))
+	for i, one := range sorters {
+		firsts[i], index = len(index), append(index, one.blocks...)
+	}
 	for i, one := range sorters {
 		runs, largest = append(runs, one.runs...), max(largest, one.largest)
-		sorting.Go(func() { inMemory[i] = one.sorted() })
+		sorting.Go(func() { inMemory[i] = one.sorted(index, firsts[i]) })
 	}
 	sorting.Wait()
 	ways := max(2, int(s.high/2)/(largest+stream.Slack))
@@ -120,9 +139,11 @@ func (s *storage) newMerger(ctx context.Context, sorters []*sorter) (*merger, er
 func (m *merger) ended() bool { return len(m.heap) == 0 }
 
 // record returns the current record, and whether it lasts until the merger is freed and not only until it advances.
-func (m *merger) record() (record []byte, lasts bool) { return m.heap[0].record, m.heap[0].all != nil }
+func (m *merger) record() (record []byte, lasts bool) {
+	return m.heap[0].record, len(m.heap[0].all) > 0
+}
 
-func (m *merger) change() Change { return Change(m.heap[0].prefix[0] >> 56) }
+func (m *merger) change() Change { return m.heap[0].prefix.change() }
 
 func (m *merger) advance() error {
 	more, err := m.heap[0].next()

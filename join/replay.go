@@ -26,11 +26,12 @@ type BatchWriter interface {
 // replay passes every differing row to the writers of Options.Sorted, one change after the other.
 func (j *join) replay(ctx context.Context, total *Tally, meter *stream.Meter) error {
 	var sorters []*sorter
-	largest := 0
+	largest, onDisk := 0, false
 	for _, w := range j.workers {
 		sorters, largest = append(sorters, w.tally.sorter), max(largest, w.tally.sorter.largest)
-		j.Taken.note(SortedOnDisk, len(w.tally.sorter.runs) > 0)
+		onDisk = onDisk || len(w.tally.sorter.runs) > 0
 	}
+	j.Taken.note(SortedOnDisk, onDisk)
 	clock := time.Now()
 	records, err := j.storage.newMerger(ctx, sorters)
 	defer records.free()
@@ -49,6 +50,9 @@ func (j *join) replay(ctx context.Context, total *Tally, meter *stream.Meter) er
 		r.rowBytes += 3 * (len(j.Plan.Columns[i].Name) + 20) / copies
 	}
 	for r.change = Added; r.change <= Changed; r.change++ {
+		if !onDisk {
+			r.cutter = newCutter(records.runs, r.change, r.rowBytes)
+		}
 		if !r.more() {
 			continue
 		}
@@ -68,7 +72,9 @@ func (j *join) replay(ctx context.Context, total *Tally, meter *stream.Meter) er
 // replay is what the workers that write share.
 type replay struct {
 	*join
-	records    *merger
+	records *merger
+	// cutter takes the place of the merger if all records are in memory.
+	cutter     *cutter
 	meter      *stream.Meter
 	change     Change
 	pieceBytes int
@@ -78,7 +84,12 @@ type replay struct {
 }
 
 // more reports whether the next record is of the change being written.
-func (r *replay) more() bool { return !r.records.ended() && r.records.change() == r.change }
+func (r *replay) more() bool {
+	if r.cutter != nil {
+		return !r.cutter.ended()
+	}
+	return !r.records.ended() && r.records.change() == r.change
+}
 
 // pieceWorker takes some records in order, and gives their rows to its writer. It is a stream.Worker.
 type pieceWorker struct {
@@ -87,14 +98,22 @@ type pieceWorker struct {
 	out   RowWriter
 	piece [][]byte
 	// copies holds the records that came from disk, whose blocks do not last.
-	copies  []byte
-	warmth  byte
+	copies []byte
+	// spans is the piece as a cutter gives it, which radix puts in order as entries.
+	spans   [][]sortEntry
+	entries []sortEntry
+	radix   radixSorter
+	lines   []uintptr
 	batcher batcher
 }
 
 func (w *pieceWorker) Take(context.Context) (bool, error) {
 	defer w.meter.Busy.Since(time.Now())
-	w.piece, w.copies = w.piece[:0], w.copies[:0]
+	if w.piece, w.copies = w.piece[:0], w.copies[:0]; w.cutter != nil {
+		more := w.more()
+		w.spans = w.cutter.cut(w.spans, w.pieceBytes)
+		return more, nil
+	}
 	for size := 0; size < w.pieceBytes && w.more(); {
 		record, lasts := w.records.record()
 		if !lasts {
@@ -120,6 +139,9 @@ func (w *pieceWorker) Work() error {
 	defer w.meter.Busy.Since(time.Now())
 	// A group stays in the cache while it is taken apart. One of few rows would gain nothing by going column by column.
 	const groupBytes, fewest = 64 << 10, 4
+	if w.cutter != nil {
+		w.gather()
+	}
 	batches, _ := w.out.(BatchWriter)
 	for rest := w.piece; len(rest) > 0; {
 		rows, size := 0, 0
@@ -127,7 +149,7 @@ func (w *pieceWorker) Work() error {
 			size += len(rest[rows])
 		}
 		group := rest[:rows]
-		w.warm(group)
+		w.prefetch(group)
 		var err error
 		if batches != nil && rows >= fewest {
 			w.Taken.note(WrittenByColumn, true)
@@ -144,14 +166,30 @@ func (w *pieceWorker) Work() error {
 	return w.out.Encode()
 }
 
-// warm fetches some records together, since they lie all over memory.
-func (w *pieceWorker) warm(records [][]byte) {
-	var sum byte
-	for _, record := range records {
-		last := min(len(record), 192) - 1
-		sum += record[0] + record[last/2] + record[last]
+// gather lists the records of the spans in order.
+func (w *pieceWorker) gather() {
+	rows := 0
+	for _, span := range w.spans {
+		rows += len(span)
 	}
-	w.warmth = sum
+	w.entries, w.piece, w.radix.blocks = slices.Grow(w.entries[:0], rows), slices.Grow(w.piece, rows), w.cutter.blocks
+	for _, span := range w.spans {
+		w.entries = append(w.entries, span...)
+	}
+	w.radix.sort(w.entries, 0)
+	for i := range w.entries {
+		w.piece = append(w.piece, w.radix.blocks.record(&w.entries[i]))
+	}
+}
+
+// prefetch fetches some records together, since they lie all over memory.
+func (w *pieceWorker) prefetch(records [][]byte) {
+	w.lines = w.lines[:0]
+	for _, record := range records {
+		start, last := uintptr(base(record)), uintptr(min(len(record), 192)-1)
+		w.lines = append(w.lines, start, start+last/2, start+last)
+	}
+	stream.Prefetch(w.lines)
 }
 
 // writeRows gives the writer one row at a time. It is the twin of the batcher.

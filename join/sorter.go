@@ -1,11 +1,7 @@
 package join
 
 import (
-	"bytes"
-	"cmp"
 	"context"
-	"math/bits"
-	"slices"
 	"unsafe"
 
 	"github.com/rowdiff/rowdiff/spill"
@@ -18,13 +14,13 @@ import (
 type sorter struct {
 	*storage
 	// limit is the memory at which the records held are written out as a sorted run.
-	limit   int64
-	held    int64
-	blocks  [][]byte
-	entries []sortEntry
+	limit  int64
+	held   int64
+	blocks [][]byte
+	// counts holds how many records of each change are in the blocks.
+	counts  [Changed + 1]int
 	runs    []*sortedRun
 	largest int
-	scratch []byte
 }
 
 func (j *join) newSorter() *sorter {
@@ -35,40 +31,24 @@ func (j *join) newSorter() *sorter {
 	return &sorter{storage: j.storage, limit: limit}
 }
 
-// sortEntry is a record's address, with enough of its key to settle most comparisons.
-type sortEntry struct {
-	prefix          keyPrefix
-	block, at, size int32
-}
-
-func compareRecords(a, b []byte) int {
-	var x, y row
-	x.parse(a)
-	y.parse(b)
-	return cmp.Or(bytes.Compare(x.key, y.key), cmp.Compare(x.copies, y.copies))
-}
-
 func (s *sorter) add(ctx context.Context, change Change, key []byte, rows [2][]byte, rank int64) error {
-	record := appendHeader(s.scratch[:0], 1+len(key), len(rows[0]), len(rows[1]), rank)
-	record = append(append(record, byte(change)), key...)
-	s.scratch = record
-
-	size := len(record) + len(rows[0]) + len(rows[1])
+	var room [longHeader]byte
+	header := appendHeader(room[:0], 1+len(key), len(rows[0]), len(rows[1]), rank)
+	size := len(header) + 1 + len(key) + len(rows[0]) + len(rows[1])
 	if len(s.blocks) == 0 || len(s.blocks[len(s.blocks)-1])+size > s.blockBytes {
 		s.blocks = append(s.blocks, s.pool.Allocate(max(size, s.blockBytes))[:0])
 		s.held += int64(max(size, s.blockBytes))
 	}
-	last := len(s.blocks) - 1
-	s.entries = append(s.entries, sortEntry{prefixOf(record[len(record)-len(key)-1:]), int32(last), int32(len(s.blocks[last])), int32(size)})
-	s.blocks[last] = append(append(append(s.blocks[last], record...), rows[0]...), rows[1]...)
-	s.largest = max(s.largest, size)
-	if s.held += 2 * int64(unsafe.Sizeof(sortEntry{})); s.held < s.limit {
+	block := &s.blocks[len(s.blocks)-1]
+	*block = append(append(append(append(append(*block, header...), byte(change)), key...), rows[0]...), rows[1]...)
+	s.largest, s.counts[change] = max(s.largest, size), s.counts[change]+1
+	if s.held += int64(unsafe.Sizeof(sortEntry{})); s.held < s.limit {
 		return nil
 	}
-	inMemory := s.sorted()
+	inMemory := s.sorted(s.blocks, 0)
 	defer inMemory.free()
 	run, err := s.writeRun(ctx, []*sortedRun{inMemory})
-	s.runs, s.entries = append(s.runs, run), inMemory.all[:0]
+	s.runs = append(s.runs, run)
 	return err
 }
 
@@ -78,16 +58,27 @@ func (s *sorter) free() {
 	}
 }
 
-// sorted hands the records in memory over to a run.
-func (s *sorter) sorted() *sortedRun {
-	sortEntries(s.entries, func(a, b sortEntry) int {
-		if a.prefix != b.prefix {
-			return a.prefix.compare(b.prefix)
+// sorted hands the records in memory over to a run. Its entries point into an index of blocks, in which the sorter's own start at first.
+func (s *sorter) sorted(index recordBlocks, first int) *sortedRun {
+	next := [...]int{0, s.counts[Added], s.counts[Added] + s.counts[Removed]}
+	count := next[Changed] + s.counts[Changed]
+	memory := s.pool.Allocate(count * int(unsafe.Sizeof(sortEntry{})))
+	entries := unsafe.Slice((*sortEntry)(base(memory)), count)
+	for i, block := range s.blocks {
+		for at := 0; at < len(block); {
+			from, to, size := bounds(block[at:])
+			prefix := prefixOf(block[at+from : at+to])
+			entries[next[prefix.change()]] = sortEntry{prefix, int32(first + i), uint16(at), uint16(min(size, longRecord))}
+			next[prefix.change()]++
+			at += size
 		}
-		return compareRecords(s.blocks[a.block][a.at:], s.blocks[b.block][b.at:])
-	})
-	run := &sortedRun{storage: s.storage, blocks: s.blocks, all: s.entries, entries: s.entries}
-	s.blocks, s.entries, s.held = nil, nil, 0
+	}
+	radix := radixSorter{blocks: index}
+	for change, end := range next {
+		radix.sort(entries[end-s.counts[change]:end], 0)
+	}
+	run := &sortedRun{storage: s.storage, blocks: append(s.blocks, memory), index: index, all: entries, entries: entries}
+	s.blocks, s.counts, s.held = nil, [Changed + 1]int{}, 0
 	return run
 }
 
@@ -124,58 +115,4 @@ func (s *storage) writeRun(ctx context.Context, runs []*sortedRun) (*sortedRun, 
 		err = flush()
 	}
 	return merged, err
-}
-
-// sortEntries is slices.SortFunc for an order that follows the prefixes. It first deals the
-// entries into buckets by the highest bits in which they differ, which leaves few to compare.
-func sortEntries(entries []sortEntry, compare func(a, b sortEntry) int) {
-	const fewest = 64
-	if len(entries) < fewest {
-		slices.SortFunc(entries, compare)
-		return
-	}
-	var varying keyPrefix
-	for i := range entries {
-		varying[0], varying[1] = varying[0]|(entries[i].prefix[0]^entries[0].prefix[0]), varying[1]|(entries[i].prefix[1]^entries[0].prefix[1])
-	}
-	// A stretch is some neighbouring bits of one word that vary.
-	type stretch struct{ word, shift, size int }
-	const mostBits = 8 // With more buckets, their ends would not stay in the cache.
-	stretches := make([]stretch, 0, mostBits)
-	taken := 0
-	for word, rest := range varying {
-		for rest != 0 && taken < mostBits {
-			top := bits.Len64(rest)
-			size := min(bits.LeadingZeros64(^(rest << (64 - top))), mostBits-taken)
-			stretches, taken = append(stretches, stretch{word, top - size, size}), taken+size
-			rest &= 1<<(top-size) - 1
-		}
-	}
-	if taken == 0 {
-		slices.SortFunc(entries, compare)
-		return
-	}
-	bucket := func(e *sortEntry) (n uint64) {
-		for _, s := range stretches {
-			n = n<<s.size | e.prefix[s.word]>>s.shift&(1<<s.size-1)
-		}
-		return n
-	}
-	var next, ends [1 << mostBits]int
-	for i := range entries {
-		ends[bucket(&entries[i])]++
-	}
-	for b, total := 0, 0; b < 1<<taken; b++ {
-		next[b], total = total, total+ends[b]
-		ends[b] = total
-	}
-	for b, start := 0, 0; b < 1<<taken; b++ {
-		for next[b] < ends[b] {
-			own := bucket(&entries[next[b]])
-			entries[next[b]], entries[next[own]] = entries[next[own]], entries[next[b]]
-			next[own]++
-		}
-		sortEntries(entries[start:ends[b]], compare)
-		start = ends[b]
-	}
 }
