@@ -34,16 +34,14 @@ func AppendText(dst []byte, v *Value) []byte {
 	case Text, Binary:
 		return append(dst, v.Bytes...)
 	case Date:
-		return time.Unix(v.Int*SecondsPerDay, 0).UTC().AppendFormat(dst, time.DateOnly)
+		return appendDate(dst, v.Int)
 	case Time:
 		if v.Int == SecondsPerDay && v.Aux == 0 { // SQL's end of the day is not its start.
 			return append(dst, "24:00:00"...)
 		}
 		return time.Unix(v.Int, int64(v.Aux)).UTC().AppendFormat(dst, "15:04:05.999999999")
 	case Timestamp:
-		layout := "2006-01-02 15:04:05.000000000"
-		layout = layout[:len(time.DateTime)+1+3*max(1, int(v.Unit))]
-		dst = time.Unix(v.Int, int64(v.Aux)).UTC().AppendFormat(dst, layout)
+		dst = appendTimestamp(dst, v)
 		if v.Flags&Zoned != 0 {
 			dst = append(dst, "+00:00"...)
 		}
@@ -83,6 +81,11 @@ func appendFloat(dst []byte, f float64, flags Flags) []byte {
 		return append(dst, "-0.0"...)
 	case flags&Narrow != 0:
 		return appendFloatStyle(dst, shortest(f, 32))
+	case math.Abs(f) >= 1e-5 && math.Abs(f) < 1e16: // It has no exponent, so its digits need not be parsed and written again.
+		if dst = strconv.AppendFloat(dst, f, 'f', -1, 64); f == math.Trunc(f) {
+			dst = append(dst, ".0"...)
+		}
+		return dst
 	}
 	return appendFloatStyle(dst, shortest(f, 64))
 }

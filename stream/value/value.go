@@ -100,6 +100,11 @@ func (t *Type) Flags() Flags {
 	return 0
 }
 
+// Identical reports whether two values are the same in every field, and so are written alike.
+func (v *Value) Identical(w *Value) bool {
+	return v.Kind == w.Kind && v.Int == w.Int && v.Aux == w.Aux && v.Unit == w.Unit && v.Flags == w.Flags && string(v.Bytes) == string(w.Bytes)
+}
+
 // IsDecimal reports whether a value follows the rules of a Decimal.
 func (v *Value) IsDecimal() bool { return v.Kind == Decimal || v.Flags&Stored != 0 }
 
