@@ -18,7 +18,7 @@ type outputs struct {
 	sampleFile *results.Files
 	baseline   *results.Baseline
 	saver      *results.Saver
-	watchers   []join.Watcher
+	watchers   []func() join.Watcher
 }
 
 func names(formats []connectors.Output) (names []string) {
@@ -59,12 +59,12 @@ func (p *pipeline) openOutputs(ctx context.Context) (err error) {
 			return err
 		}
 		if p.files.Watches() {
-			p.watchers = append(p.watchers, p.files)
+			p.watchers = append(p.watchers, p.files.NewWatcher)
 		}
 	}
 	if p.options.Emit != nil {
 		p.emitter, err = results.NewEmitter(p.options.Emit, named(all.Streams(), p.options.EmitFormat), written)
-		p.watchers = append(p.watchers, p.emitter)
+		p.watchers = append(p.watchers, p.emitter.NewWatcher)
 	}
 	return err
 }

@@ -100,6 +100,26 @@ func checkColumnsAgainstRows(t *testing.T, seed uint64, threads int) bool {
 	return taken[0][join.WrittenByColumn].Load() && !taken[1][join.WrittenByColumn].Load()
 }
 
+// A worker encodes short rows by itself, and takes its turn at the stream for a long one.
+func TestEveryRowIsEmittedOnceWhateverItsSize(t *testing.T) {
+	var source, target strings.Builder
+	want := []string{"_change,id,v_source,v_target,v_is_match,w_source,w_target,w_is_match"}
+	for id := range 3000 {
+		cell := strings.Repeat("x", 1+id%400+40_000*(id%500/499))
+		fmt.Fprintf(&source, "%d,%s,a\n", id, cell)
+		fmt.Fprintf(&target, "%d,%s,b\n", id, cell)
+		want = append(want, fmt.Sprintf("changed,%d,%s,%s,true,a,b,false", id, cell, cell))
+	}
+	slices.Sort(want)
+	for _, threads := range []int{1, 4} {
+		var emitted bytes.Buffer
+		mustRun(t, csvFiles(t, "id,v,w\n"+source.String(), "id,v,w\n"+target.String(), "id"), Options{Emit: &emitted, EmitFormat: "csv", Threads: threads})
+		if got := slices.Sorted(strings.FieldsSeq(emitted.String())); !slices.Equal(got, want) {
+			t.Errorf("on %d threads got %d lines, want %d, or they differ", threads, len(got), len(want))
+		}
+	}
+}
+
 func TestResultFilesWithoutAKey(t *testing.T) {
 	for way, want := range map[string]map[string]string{
 		"position": {"changed_rows.csv": "row,v_source,v_target,v_is_match\n1,b,a,false\n2,b,c,false\n", "removed_rows.csv": "row,v\n3,a\n"},

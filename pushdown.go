@@ -175,7 +175,7 @@ func (r *remoteRun) load(from *pushdown.Row) *join.Row {
 // fetchKeys passes every differing key to the baselines, the result files and the emitter.
 func (r *remoteRun) fetchKeys(ctx context.Context) error {
 	if r.files != nil && r.files.Watches() {
-		if err := r.each(ctx, r.keyFetches(), r.files.Found); err != nil {
+		if err := r.each(ctx, r.keyFetches(), r.files.NewWatcher().Found); err != nil {
 			return err
 		}
 	}
@@ -198,7 +198,7 @@ func (r *remoteRun) fetchKeys(ctx context.Context) error {
 
 func (r *remoteRun) fetchSample(ctx context.Context) error {
 	if r.sampleFile != nil && r.sampleFile.Watches() {
-		if err := r.firstOf(ctx, r.sampleFetch(), r.sampleRows(), r.sampleFile.Found); err != nil {
+		if err := r.firstOf(ctx, r.sampleFetch(), r.sampleRows(), r.sampleFile.NewWatcher().Found); err != nil {
 			return err
 		}
 	}

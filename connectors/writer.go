@@ -8,7 +8,7 @@ import (
 )
 
 // Writer writes one table in one format, holding no more than a few MiB of it. An error
-// from the underlying writer is returned as it is. Its methods are called one at a time.
+// from the underlying writer is returned as it is. Its methods, and its parts' Append, are called one at a time.
 type Writer interface {
 	// Write adds a row, whose values it must not keep. Each is NULL or of its field's
 	// kind, and fits the field's type.
@@ -17,11 +17,7 @@ type Writer interface {
 	Flush() error
 	// Close ends the table. A table that is given up is not closed, so that it looks cut short.
 	Close() error
-}
-
-// Splitter is a Writer whose rows can be encoded on several goroutines. Its rows then all come through its parts.
-type Splitter interface {
-	// NewPart may be called from any goroutine.
+	// NewPart lets another goroutine encode rows, and may be called from any. They have no order with those given to Write.
 	NewPart() Part
 }
 
@@ -30,7 +26,7 @@ type Part interface {
 	// Write is as a Writer's, and Encode does whatever else can be done before the part's turn.
 	Write(row []value.Value) error
 	Encode() error
-	// Append adds the rows to the table. One part does so at a time.
+	// Append adds the rows to the table.
 	Append() error
 }
 
@@ -53,8 +49,6 @@ type Output struct {
 	Name string
 	// Typed says that the format declares its columns' types.
 	Typed bool
-	// Splits says that its Writer is a Splitter.
-	Splits bool
 	// ByColumn says that its parts are ColumnParts.
 	ByColumn bool
 	New      NewWriter

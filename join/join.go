@@ -23,7 +23,6 @@ package join
 import (
 	"cmp"
 	"context"
-	"sync"
 
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/sync/semaphore"
@@ -48,8 +47,8 @@ type Options struct {
 	// Accept, if set, is shown each differing row first, from any worker. It may clear the
 	// row's mismatches, and reports whether the whole row is to be left out.
 	Accept func(*Row) bool
-	// Watchers are shown each differing row as it is found.
-	Watchers []Watcher
+	// Watchers each make a watcher for every worker.
+	Watchers []func() Watcher
 	// Sorted, if set, returns from one to most writers for the rows of a change. Once the join has succeeded
 	// they are given every differing row, accepted or not: the added, the removed and then the changed, each in key order.
 	Sorted func(most int) []RowWriter
@@ -80,7 +79,6 @@ type join struct {
 	paired   *shelf
 	resident *resident
 	workers  []*worker
-	watching sync.Mutex
 	meters   struct{ compare, partition, join *stream.Meter }
 }
 

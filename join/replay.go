@@ -11,6 +11,8 @@ import (
 // RowWriter is one goroutine's share of writing out the differing rows. It is given them a
 // piece at a time: Write for each row of the piece, then Encode, and then Append.
 type RowWriter interface {
+	// PieceBytes is the size of the packed rows that it would like in a piece, if memory allows.
+	PieceBytes() int
 	// Write and Encode run alongside those of the other writers.
 	Write(*Row) error
 	Encode() error
@@ -39,13 +41,10 @@ func (j *join) replay(ctx context.Context, total *Tally, meter *stream.Meter) er
 		return err
 	}
 	// A piece is held about eight times over while it is encoded, and each writer has state for every column.
-	const least, most, copies, perColumn = stream.MiB / 2, 16 * stream.MiB, 8, 8 << 10
+	const least, copies, perColumn = stream.MiB / 2, 8, 8 << 10
 	room := j.Budget.Data() / 4
 	writers := min(int64(j.Threads), room/(copies*max(least, 2*int64(largest))+perColumn*int64(len(j.Plan.Columns))))
 	r := &replay{join: j, records: records, meter: meter, rows: total.Added + total.Removed + total.Changed + total.Accepted}
-	if r.pieceBytes = int(min(most, max(least, room/copies/max(1, writers)))); j.ForceSpill {
-		r.pieceBytes = 1 << 10
-	}
 	for i := range j.Plan.Columns {
 		r.rowBytes += 3 * (len(j.Plan.Columns[i].Name) + 20) / copies
 	}
@@ -57,6 +56,9 @@ func (j *join) replay(ctx context.Context, total *Tally, meter *stream.Meter) er
 			continue
 		}
 		own, started := j.Sorted(int(max(1, writers))), 0
+		if r.pieceBytes = min(own[0].PieceBytes(), int(max(least, room/copies/max(1, writers)))); j.ForceSpill {
+			r.pieceBytes = 1 << 10
+		}
 		j.Taken.note(WrittenInPieces, len(own) > 1)
 		err := stream.InOrder(ctx, len(own), func() stream.Worker {
 			started++

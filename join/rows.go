@@ -18,7 +18,7 @@ type Row struct {
 	Mismatch []bool
 }
 
-// Watcher is shown the differing rows as they are found, one call at a time. They are
+// Watcher is shown one worker's differing rows as they are found. They are
 // provisional: a repeated key may still fail the run.
 type Watcher interface {
 	Found(*Row) error
@@ -46,18 +46,6 @@ func (t *Tally) readRuns(j *job) {
 	}
 }
 
-// eachWatcher lets the workers take turns at the watchers.
-func (j *join) eachWatcher(call func(Watcher) error) error {
-	j.watching.Lock()
-	defer j.watching.Unlock()
-	for _, watcher := range j.Watchers {
-		if err := call(watcher); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
 // open fills in the tally's Row from the packed rows and t.failed. The side without a row is nil.
 func (t *Tally) open(change Change, rows [2]*row) *Row {
 	r := &t.row
@@ -79,9 +67,8 @@ func (t *Tally) open(change Change, rows [2]*row) *Row {
 
 // tell shows a differing row to the watchers. A failure waits for settle.
 func (t *Tally) tell(r *Row) {
-	if t.failure == nil && len(t.join.Watchers) > 0 {
-		t.unsettled = true
-		t.failure = t.join.eachWatcher(func(w Watcher) error { return w.Found(r) })
+	for i := 0; i < len(t.watchers) && t.failure == nil; i++ {
+		t.unsettled, t.failure = true, t.watchers[i].Found(r)
 	}
 }
 
@@ -115,8 +102,9 @@ func (j *join) rowBytes(packed int64) int64 {
 
 // settle ends a stretch of work, and returns any failure to pass rows on.
 func (t *Tally) settle() error {
-	if t.failure == nil && t.unsettled {
-		t.unsettled, t.failure = false, t.join.eachWatcher(Watcher.Pause)
+	for i := 0; i < len(t.watchers) && t.failure == nil && t.unsettled; i++ {
+		t.failure = t.watchers[i].Pause()
 	}
+	t.unsettled = false
 	return t.failure
 }

@@ -55,8 +55,9 @@ type Tally struct {
 	failed []int
 	sorter *sorter
 	// edit holds a changed row's target on its way to the sorter, or back.
-	edit   []byte
-	reader PairReader
+	edit     []byte
+	reader   PairReader
+	watchers []Watcher
 	// rank counts the rows of a repeated key so far, so that they keep their order.
 	rank int64
 	// ctx ends the sorter's writes, which are made from deep in the loops that compare.
@@ -84,6 +85,9 @@ func newTally(ctx context.Context, j *join) *Tally {
 	t := &Tally{join: j, ctx: ctx, Mismatches: make([]int64, len(columns)), row: Row{Mismatch: make([]bool, len(columns))}}
 	if j.NewReader != nil {
 		t.reader = j.NewReader()
+	}
+	for _, newWatcher := range j.Watchers {
+		t.watchers = append(t.watchers, newWatcher())
 	}
 	if j.Sorted != nil {
 		t.sorter = j.newSorter()
@@ -163,7 +167,7 @@ func (t *Tally) pass(change Change, source, target *row) {
 	}
 }
 
-func (t *Tally) opensAll() bool { return len(t.join.Watchers) > 0 || t.join.Accept != nil }
+func (t *Tally) opensAll() bool { return len(t.watchers) > 0 || t.join.Accept != nil }
 
 // Accept takes back the counts of whatever is accepted in a row, and reports whether all is.
 func (t *Tally) Accept(r *Row, accept func(*Row) bool) bool {

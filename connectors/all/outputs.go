@@ -11,10 +11,10 @@ import (
 // Files returns the formats of the result files, with the default first.
 func Files() []connectors.Output {
 	return []connectors.Output{
-		{Name: "parquet", Typed: true, Splits: true, ByColumn: true, New: parquet.NewWriter},
-		{Name: "csv", Splits: true, New: csv.NewFileWriter},
-		{Name: "json", Splits: true, New: json.NewArrayWriter},
-		{Name: "ndjson", Splits: true, New: json.NewLinesWriter},
+		{Name: "parquet", Typed: true, ByColumn: true, New: parquet.NewWriter},
+		{Name: "csv", New: csv.NewFileWriter},
+		{Name: "json", New: json.NewArrayWriter},
+		{Name: "ndjson", New: json.NewLinesWriter},
 		{Name: "arrow", Typed: true, New: arrowipc.NewFileWriter},
 	}
 }

@@ -35,10 +35,10 @@ type tableWriter struct {
 	out     *sink
 	encoder batchEncoder
 	schema  *arrow.Schema
-	columns []builder
-
-	rows, size int   // of the batch being built
-	err        error // the first failure, after which the columns may differ in length
+	fields  []value.Field // with their stored types
+	// own takes the rows that come through no part.
+	own *batchWriter
+	err error // the first failure, after which the columns may differ in length
 }
 
 // NewFileWriter starts an Arrow IPC file (Feather v2). It is a connectors.NewWriter.
@@ -64,11 +64,8 @@ func newTableWriter(w io.Writer, fields []value.Field) *tableWriter {
 	for i, f := range fields {
 		stored[i] = value.Field{Name: f.Name, Type: StoredType(f.Type)}
 	}
-	declared := declareFields(stored)
-	t := &tableWriter{out: &sink{buffer: bufio.NewWriterSize(w, 64<<10)}, schema: arrow.NewSchema(declared, nil)}
-	for i := range stored {
-		t.columns = append(t.columns, newBuilder(&stored[i], declared[i].Type))
-	}
+	t := &tableWriter{out: &sink{buffer: bufio.NewWriterSize(w, 64<<10)}, schema: arrow.NewSchema(declareFields(stored), nil), fields: stored}
+	t.own = t.newBatch()
 	return t
 }
 
@@ -76,45 +73,72 @@ func (t *tableWriter) Write(row []value.Value) error {
 	if t.err != nil {
 		return t.err
 	}
-	for i := range t.columns {
-		size, err := t.columns[i].add(&row[i])
-		if err != nil {
-			t.err = &stream.ConnectorError{
-				Place: fmt.Sprintf("column %q", t.columns[i].name), Cause: err.Error() + ", which Arrow cannot hold",
-				Fix: "write ndjson instead, or ignore the column",
-			}
-			return t.err
-		}
-		t.size += size
-	}
-	if t.rows++; t.size >= writtenBatchBytes {
+	if t.err = t.own.Write(row); t.own.size >= writtenBatchBytes {
 		return t.Flush()
 	}
-	return nil
+	return t.err
 }
 
 // Flush writes the rows so far as a record batch.
-func (t *tableWriter) Flush() error {
-	if t.err != nil || t.rows == 0 {
-		return t.err
-	}
-	arrays, held := make([]arrow.Array, len(t.columns)), 0
-	for i := range t.columns {
-		arrays[i] = array.MakeFromData(t.columns[i].data())
-		held += t.columns[i].held()
-	}
-	t.err = t.out.finish(t.encoder.Write(array.NewRecord(t.schema, arrays, int64(t.rows))))
-	for i := range t.columns {
-		t.columns[i].reset(held > mostHeld)
-	}
-	t.rows, t.size = 0, 0
-	return t.err
-}
+func (t *tableWriter) Flush() error { return t.own.Append() }
+
+// NewPart returns a part whose every piece of rows becomes a record batch.
+func (t *tableWriter) NewPart() connectors.Part { return t.newBatch() }
 
 func (t *tableWriter) Close() error {
 	if t.Flush() == nil {
 		t.err = t.out.finish(t.encoder.Close())
 	}
+	return t.err
+}
+
+// batchWriter collects the rows of one record batch at a time. It is a connectors.Part.
+type batchWriter struct {
+	table      *tableWriter
+	columns    []builder
+	rows, size int
+}
+
+func (t *tableWriter) newBatch() *batchWriter {
+	b := &batchWriter{table: t}
+	for i := range t.fields {
+		b.columns = append(b.columns, newBuilder(&t.fields[i], t.schema.Field(i).Type))
+	}
+	return b
+}
+
+func (b *batchWriter) Write(row []value.Value) error {
+	for i := range b.columns {
+		size, err := b.columns[i].add(&row[i])
+		if err != nil {
+			return &stream.ConnectorError{
+				Place: fmt.Sprintf("column %q", b.columns[i].name), Cause: err.Error() + ", which Arrow cannot hold",
+				Fix: "write ndjson instead, or ignore the column",
+			}
+		}
+		b.size += size
+	}
+	b.rows++
+	return nil
+}
+
+func (b *batchWriter) Encode() error { return nil }
+
+func (b *batchWriter) Append() error {
+	t := b.table
+	if t.err != nil || b.rows == 0 {
+		return t.err
+	}
+	arrays, held := make([]arrow.Array, len(b.columns)), 0
+	for i := range b.columns {
+		arrays[i] = array.MakeFromData(b.columns[i].data())
+		held += b.columns[i].held()
+	}
+	t.err = t.out.finish(t.encoder.Write(array.NewRecord(t.schema, arrays, int64(b.rows))))
+	for i := range b.columns {
+		b.columns[i].reset(held > mostHeld)
+	}
+	b.rows, b.size = 0, 0
 	return t.err
 }
 

@@ -46,7 +46,6 @@ func (w *writer) Write(row []value.Value) error {
 	return err
 }
 
-// NewPart implements connectors.Splitter.
 func (w *writer) NewPart() connectors.Part { return &part{whole: w} }
 
 type part struct {
@@ -68,8 +67,15 @@ func (p *part) Append() error {
 }
 
 func (w *writer) appendLine(line []byte, row []value.Value) []byte {
+	last := len(line)
 	for i := range row {
 		v, start := &row[i], len(line)
+		// In a table of differences a target's value follows its source's, and most often equals it.
+		if i > 0 && v.Kind == row[i-1].Kind && v.Identical(&row[i-1]) {
+			line, last = append(line, line[last:]...), start
+			continue
+		}
+		last = start
 		if w.guarded && v.Kind == value.Text && isFormula(v.Bytes) {
 			line = append(line, '\'')
 		}
@@ -86,6 +92,9 @@ func (w *writer) appendLine(line []byte, row []value.Value) []byte {
 // isFormula reports whether a spreadsheet may run some text. A number with a sign is none,
 // though it is text in a column that also holds a word.
 func isFormula(text []byte) bool {
+	if len(text) > 0 && text[0] > '-' && text[0] < utf8.RuneSelf {
+		return text[0] == '=' || text[0] == '@'
+	}
 	trimmed := bytes.TrimSpace(text) // Some spreadsheets trim a cell first.
 	switch first, _ := utf8.DecodeRune(trimmed); first {
 	case '=', '@', '＝', '＠', '＋', '－':

@@ -2,6 +2,7 @@ package csv
 
 import (
 	"errors"
+	"math/rand/v2"
 	"strings"
 	"testing"
 
@@ -28,5 +29,23 @@ func TestFilesHoldNoFormula(t *testing.T) {
 	}
 	if got := write(NewWriter); got != strings.ReplaceAll(want, "'", "") {
 		t.Errorf("a stream has %q", got)
+	}
+}
+
+func TestARepeatedValueIsWrittenAsItIsAlone(t *testing.T) {
+	values := []value.Value{
+		{}, {Kind: value.Int, Int: 1}, {Kind: value.Bool, Int: 1}, {Kind: value.Decimal, Int: 1, Aux: 1}, {Kind: value.Decimal, Int: 1, Aux: 2},
+		{Kind: value.Text}, {Kind: value.Text, Bytes: []byte(`="a"`)}, {Kind: value.Binary, Bytes: []byte(`="a"`)},
+		{Kind: value.Timestamp}, {Kind: value.Timestamp, Unit: value.Nano}, {Kind: value.Timestamp, Flags: value.Zoned},
+	}
+	r, w := rand.New(rand.NewPCG(1, 1)), &writer{guarded: true}
+	var row []value.Value
+	var want []string
+	for range 2000 {
+		row = append(row, values[r.IntN(len(values))])
+		want = append(want, strings.TrimSuffix(string(w.appendLine(nil, row[len(row)-1:])), "\n"))
+	}
+	if got := string(w.appendLine([]byte("earlier\n"), row)); got != "earlier\n"+strings.Join(want, ",")+"\n" {
+		t.Errorf("got %.200q", got)
 	}
 }

@@ -57,8 +57,16 @@ func (w *writer) appendRecord(out []byte, row []value.Value, follows bool) []byt
 		out = append(out, '\n')
 	}
 	out = append(out, '{')
+	var last []byte
 	for i := range row {
-		out = value.AppendJSON(append(out, w.leads[i]...), &row[i])
+		out = append(out, w.leads[i]...)
+		// In a table of differences a target's value follows its source's, and most often equals it.
+		if start := len(out); i > 0 && row[i].Kind == row[i-1].Kind && row[i].Identical(&row[i-1]) {
+			out = append(out, last...)
+		} else {
+			out = value.AppendJSON(out, &row[i])
+			last = out[start:]
+		}
 	}
 	if out = append(out, '}'); !w.array {
 		out = append(out, '\n')
@@ -66,7 +74,6 @@ func (w *writer) appendRecord(out []byte, row []value.Value, follows bool) []byt
 	return out
 }
 
-// NewPart implements connectors.Splitter.
 func (w *writer) NewPart() connectors.Part { return &part{whole: w} }
 
 // part holds records as they are written after others.

@@ -69,7 +69,7 @@ func (t *tableWriter) endGroup() error {
 	return t.own.Append()
 }
 
-// NewPart implements connectors.Splitter. Each piece of rows becomes a row group.
+// NewPart returns a part whose every piece of rows becomes a row group.
 func (t *tableWriter) NewPart() connectors.Part { return t.newGroup() }
 
 // Flush does nothing, since a file cannot be read without its footer.

@@ -26,7 +26,7 @@ func TestColumnsAreWrittenAsRowsAre(t *testing.T) {
 			var err error
 			writers[i], err = parquet.NewWriter(&files[i], fields)
 			check(t, err)
-			parts[i] = writers[i].(connectors.Splitter).NewPart()
+			parts[i] = writers[i].NewPart()
 		}
 		for range 4 {
 			rows, columns := 1+r.IntN(1+r.IntN(40)), make([]*stream.Vector, len(fields))

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"math/rand/v2"
 	"runtime"
 	"strings"
@@ -120,6 +121,32 @@ func TestEveryTypeComesBack(t *testing.T) {
 		for _, count := range []int{0, 1, 9, 200} {
 			fields, rows := randomTable(columns, count)
 			roundTrip(t, f, columns, fields, rows)
+		}
+	})
+}
+
+func TestPartsHoldWhatWholeWritersDo(t *testing.T) {
+	fields, rows := randomTable(samples(), 50)
+	eachFormat(t, func(t *testing.T, f outputFormat) {
+		var files [2]bytes.Buffer
+		check(t, f.write(&files[0], fields, rows))
+		w, err := f.new(&files[1], fields)
+		check(t, err)
+		parts := [...]connectors.Part{w.NewPart(), w.NewPart()}
+		for i, row := range rows {
+			part := parts[i/10%2]
+			if check(t, part.Write(row)); i%10 == 9 {
+				check(t, part.Encode())
+				check(t, part.Append())
+			}
+		}
+		check(t, w.Close())
+		cells := [2]map[[2]int]string{{}, {}}
+		for i := range files {
+			f.read(t, files[i].Bytes(), func(row, column int, v *value.Value) { cells[i][[2]int{row, column}] = exact(v) })
+		}
+		if !maps.Equal(cells[0], cells[1]) {
+			t.Error("the cells differ")
 		}
 	})
 }

@@ -28,7 +28,7 @@ func KeysOnly() Names {
 func Sample() Names { return Names{join.Changed: "changed_rows_sample"} }
 
 // Files writes the rows of each change under another name, until Publish.
-// As a join.Watcher it learns which types their columns need.
+// Its watchers learn which types their columns need.
 type Files struct {
 	folder string
 	names  Names
@@ -39,7 +39,6 @@ type Files struct {
 	table     *table
 	change    join.Change
 	beginning sync.Mutex
-	seen      value.Value
 }
 
 // NewFiles creates the folder, and makes sure that the files could be written.
@@ -66,17 +65,24 @@ func (f *Files) path(change join.Change) string {
 // Watches reports whether the files' types depend on the rows that are found.
 func (f *Files) Watches() bool { return len(f.layout.uncertainFits) > 0 }
 
-// Found narrows the columns' types to those that can hold a row.
-func (f *Files) Found(r *join.Row) error {
-	for _, c := range f.layout.uncertainFits {
-		c.load(&f.seen, r)
-		c.fit.see(&f.seen)
+// NewWatcher returns a watcher that narrows the columns' types to those that can hold the rows it is shown.
+func (f *Files) NewWatcher() join.Watcher { return &fitter{columns: f.layout.uncertainFits} }
+
+type fitter struct {
+	columns []column
+	seen    value.Value
+}
+
+func (f *fitter) Found(r *join.Row) error {
+	for i := range f.columns {
+		f.columns[i].load(&f.seen, r)
+		f.columns[i].fit.see(&f.seen)
 	}
+	f.seen.Bytes = nil // It would keep a large row in memory.
 	return nil
 }
 
-// Pause does nothing.
-func (f *Files) Pause() error { return nil }
+func (f *fitter) Pause() error { return nil }
 
 // Write adds a row. All those of one change must come together.
 func (f *Files) Write(r *join.Row) error {

@@ -2,7 +2,8 @@ package results
 
 import (
 	"math"
-	"slices"
+	"math/bits"
+	"sync/atomic"
 
 	"github.com/rowdiff/rowdiff/stream/value"
 )
@@ -13,6 +14,8 @@ import (
 type fit struct {
 	own     value.Type
 	choices []value.Type
+	// dropped has a bit for each choice that has failed to hold a value.
+	dropped atomic.Uint32
 }
 
 func newFit(t *value.Type) *fit {
@@ -69,12 +72,22 @@ func keyFit(a, b *value.Type) *fit {
 	return &fit{own: value.Type{Kind: value.Text}, choices: []value.Type{{Kind: value.Text}}}
 }
 
-// see drops the choices that cannot hold a value.
+// see drops the choices that cannot hold a value. It is safe for concurrent use.
 func (f *fit) see(v *value.Value) {
-	f.choices = slices.DeleteFunc(f.choices, func(t value.Type) bool {
-		trial := *v
-		return t.Kind != value.Text && !convert(&trial, &t)
-	})
+	dropped := f.dropped.Load()
+	for i := range f.choices {
+		if trial := *v; dropped>>i&1 == 0 && f.choices[i].Kind != value.Text && !convert(&trial, &f.choices[i]) {
+			f.dropped.Or(1 << i)
+		}
+	}
+}
+
+// chosen returns the first choice that is left, or nil if the column keeps its own type.
+func (f *fit) chosen() *value.Type {
+	if len(f.choices) == 0 {
+		return nil
+	}
+	return &f.choices[bits.TrailingZeros32(^f.dropped.Load())]
 }
 
 // convert gives v one of a fit's choices as its type, unless that would change it.

@@ -25,7 +25,7 @@ func TestStoredNumberIsWrittenAsADecimalWhereItFits(t *testing.T) {
 			v.Load(&c.typ, []byte(number))
 			f.see(&v)
 		}
-		if chosen := &f.choices[0]; !convert(&v, chosen) || chosen.String() != c.want || string(value.AppendText(nil, &v)) != c.last {
+		if chosen := f.chosen(); !convert(&v, chosen) || chosen.String() != c.want || string(value.AppendText(nil, &v)) != c.last {
 			t.Errorf("%s: got %s as %s", c.numbers, value.Brief(&v), chosen)
 		}
 	}

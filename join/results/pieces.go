@@ -17,7 +17,7 @@ type Outputs struct {
 // Writers returns up to some number of writers for the rows of one change.
 func (o Outputs) Writers(most int) (writers []join.RowWriter) {
 	// Which of a repeated key's rows an entry accepts depends on their order.
-	if o.Files != nil && (!o.Files.format.Splits || o.Accepted != nil && o.Accepted.repeats) {
+	if o.Files != nil && o.Accepted != nil && o.Accepted.repeats {
 		most = 1
 	}
 	for range most {
@@ -34,13 +34,21 @@ func (o Outputs) Writers(most int) (writers []join.RowWriter) {
 	return writers
 }
 
-// pieceWriter is a join.RowWriter. If the format has no parts it writes straight to the files.
+// pieceWriter is a join.RowWriter.
 type pieceWriter struct {
 	Outputs
 	change  join.Change
 	entries *entries
 	table   *table
 	part    connectors.Part
+}
+
+// PieceBytes is large for a format that compresses each piece's columns. In others a piece had better stay in the cache.
+func (w *pieceWriter) PieceBytes() int {
+	if w.Files != nil && w.Files.format.ByColumn {
+		return 16 * stream.MiB
+	}
+	return stream.MiB
 }
 
 func (w *pieceWriter) Write(r *join.Row) error {
@@ -61,7 +69,7 @@ func (w *pieceWriter) begin() (err error) {
 	if w.table != nil {
 		return nil
 	}
-	if w.table, err = w.Files.tableOf(w.change); err == nil && w.Files.format.Splits {
+	if w.table, err = w.Files.tableOf(w.change); err == nil {
 		w.table, w.part = w.table.newPart()
 	}
 	return err

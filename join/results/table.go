@@ -90,7 +90,9 @@ func newLayout(p *plan.Plan, typed bool) *layout {
 		}
 		add(&l.matches, c.Name, &fit{own: value.Type{Kind: value.Bool}}, func(v *value.Value, r *join.Row) {
 			if *v = (value.Value{}); r.Change == join.Changed {
-				*v = value.OfBool(!r.Mismatch[i])
+				if v.Kind = value.Bool; !r.Mismatch[i] { // Copying a Value that was just built would stall on its narrow fields.
+					v.Int = 1
+				}
 			}
 		})
 		l.matches[i-p.Keys].cells = func(b *join.Batch) *stream.Vector { return &b.Matches[i] }
@@ -133,9 +135,9 @@ func newTable(w io.Writer, format *connectors.Output, columns []column) (*table,
 	}
 	untyped.UniqueNames(names)
 	for i, c := range columns {
-		if fields[i] = (value.Field{Name: names[i], Type: c.fit.own}); len(c.fit.choices) > 0 {
-			fields[i].Type = c.fit.choices[0]
-			t.types[i] = &fields[i].Type
+		fields[i] = value.Field{Name: names[i], Type: c.fit.own}
+		if t.types[i] = c.fit.chosen(); t.types[i] != nil {
+			fields[i].Type = *t.types[i]
 		}
 	}
 	var err error
@@ -147,7 +149,7 @@ func newTable(w io.Writer, format *connectors.Output, columns []column) (*table,
 
 // newPart returns a table for another goroutine, which writes to a part of this one.
 func (t *table) newPart() (*table, connectors.Part) {
-	part := t.writer.(connectors.Splitter).NewPart()
+	part := t.writer.NewPart()
 	return &table{columns: t.columns, types: t.types, add: part.Write, row: make([]value.Value, len(t.row))}, part
 }
 
