@@ -1,15 +1,16 @@
 package file
 
 import (
+	"bufio"
 	"compress/bzip2"
 	"errors"
 	"io"
 	"regexp"
 
-	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
 
 	"github.com/rowdiff/rowdiff/connectors"
+	"github.com/rowdiff/rowdiff/connectors/inflate"
 	"github.com/rowdiff/rowdiff/connectors/xz"
 	"github.com/rowdiff/rowdiff/stream"
 )
@@ -36,11 +37,15 @@ func compressionOf(head []byte) string {
 }
 
 // expand takes the input's compression off its stored bytes.
-func (in *input) expand(packed io.Reader) (io.ReadCloser, error) {
-	window := in.env.Budget.Reader() / 2
+func (in *input) expand(raw io.Reader) (io.ReadCloser, error) {
 	switch in.compression {
+	case "":
+		return io.NopCloser(raw), nil
 	case "gzip":
-		return gzip.NewReader(packed)
+		return io.NopCloser(inflate.NewGzipReader(raw)), nil
+	}
+	packed, window := bufio.NewReaderSize(raw, packedBuffer), in.env.Budget.Reader()/2
+	switch in.compression {
 	case "bzip2":
 		return io.NopCloser(bzip2.NewReader(packed)), nil
 	case "xz":

@@ -1,7 +1,6 @@
 package file
 
 import (
-	"bufio"
 	"cmp"
 	"context"
 	"errors"
@@ -62,18 +61,26 @@ func (in *input) Stream(ctx context.Context, last bool) (io.ReadCloser, error) {
 	if in.spool != nil {
 		return io.NopCloser(io.NewSectionReader(in.spool, 0, in.spooled)), nil
 	}
+	if _, zipped := in.source.(*member); !zipped && in.compression == "" {
+		return in.streamSource(ctx, last)
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	content, err := in.streamSource(ctx, last)
+	if err != nil {
+		cancel()
+		return nil, err
+	}
+	return &ahead{content: content, env: in.env, ctx: ctx, cancel: cancel}, nil
+}
+
+func (in *input) streamSource(ctx context.Context, last bool) (io.ReadCloser, error) {
 	raw, err := in.source.Stream(ctx, last)
 	if err != nil {
 		return nil, err
 	}
 	in.position.Store(0)
 	r := &reader{in: in, ctx: ctx, raw: raw}
-	if in.compression == "" {
-		r.content = io.NopCloser(rawReader{r})
-	} else {
-		r.content, err = in.expand(bufio.NewReaderSize(rawReader{r}, packedBuffer))
-	}
-	if err != nil {
+	if r.content, err = in.expand(rawReader{r}); err != nil {
 		_ = raw.Close() // It was only read.
 		return nil, r.explain(err)
 	}
@@ -89,6 +96,9 @@ type reader struct {
 type rawReader struct{ *reader }
 
 func (r rawReader) Read(b []byte) (int, error) {
+	if err := context.Cause(r.ctx); err != nil { // A decompressor may read much and return nothing.
+		return 0, err
+	}
 	n, err := r.raw.Read(b)
 	r.in.position.Add(int64(n))
 	return n, err

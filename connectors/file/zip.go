@@ -2,7 +2,6 @@ package file
 
 import (
 	"archive/zip"
-	"bufio"
 	"bytes"
 	"context"
 	"encoding/binary"
@@ -13,9 +12,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/klauspost/compress/flate"
-
 	"github.com/rowdiff/rowdiff/connectors"
+	"github.com/rowdiff/rowdiff/connectors/inflate"
 	"github.com/rowdiff/rowdiff/stream"
 )
 
@@ -86,7 +84,7 @@ func listZip(listing *metered, size int64) ([]*zip.File, error) {
 	}
 	listing.archive = nil
 	directory.RegisterDecompressor(zip.Deflate, func(r io.Reader) io.ReadCloser {
-		return flate.NewReader(bufio.NewReaderSize(r, packedBuffer))
+		return io.NopCloser(inflate.NewReader(r))
 	})
 	return directory.File, nil
 }
