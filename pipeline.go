@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -29,6 +30,8 @@ type pipeline struct {
 	spilled int64
 	// reserved is what the pool has been charged for copies of each side's largest batch.
 	reserved [2]int64
+	// alone says that the join is reading only one side.
+	alone atomic.Bool
 	// unparsed is a pushdown's count, by column, of what the stages would count.
 	unparsed map[string]int64
 	outputs
@@ -68,7 +71,7 @@ func (p *pipeline) run(ctx context.Context) (tally *join.Tally, err error) {
 			Plan: p.plan, Pool: p.env.Pool, Budget: p.env.Budget, Store: store, Meters: &p.meters, Threads: p.env.Threads,
 			Examples: p.options.Examples, ForceSpill: p.options.forceSpill, Taken: p.options.taken, Progress: p.progress.advance,
 			NewReader: p.newReader, Accept: p.accept(), Watchers: p.watchers, Sorted: p.sorted(),
-			InTurn:    inTurn,
+			InTurn: inTurn, Alone: &p.alone, LooseRows: p.options.looseRows,
 			OneWriter: p.config.oneWriter(),
 		}, ends)
 		return err
@@ -84,7 +87,7 @@ func (c *Config) oneWriter() bool { return c.Source.Records != nil && c.Target.R
 // queueBytes is how much of one side may be in the pipeline. Less stays in the cache, but
 // it takes more to ride out a pause to decompress a Parquet page, in which a core would go idle.
 func (s *session) queueBytes() int64 {
-	size := int64(max(2, s.env.Threads)) * stream.MiB
+	size := int64(max(2, s.env.Threads)*s.env.BatchScale) * stream.MiB
 	if s.tables[stream.Source].Info().Format == "parquet" || s.tables[stream.Target].Info().Format == "parquet" {
 		size = max(size, 8*stream.MiB)
 	}
@@ -124,7 +127,7 @@ func (p *pipeline) fillAbsent(b *stream.Batch, side stream.Side) {
 // read sends one side's batches, and closes out only if that was all of them.
 func (p *pipeline) read(ctx context.Context, side stream.Side, out chan<- *stream.Batch, gate *stream.Gate, meter *stream.Meter) error {
 	req := request(p.plan.Columns, side)
-	req.Meter, req.Progress = meter, func(fraction float64) { p.progress.read(side, fraction) }
+	req.Meter, req.Alone, req.Progress = meter, &p.alone, func(fraction float64) { p.progress.read(side, fraction) }
 	var between stream.Clock
 	lean := p.tables[side].Info().Lean
 	clock := time.Now()

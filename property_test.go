@@ -36,8 +36,9 @@ func TestRunEqualsNaiveComparison(t *testing.T) {
 				options := Options{
 					Threads: []int{1, 2, 16}[(int(seed/3)+round)%3], Examples: pick(m.Rand, 0, 1, 3, 10_000), MemoryLimit: 1 << 30, taken: new(join.Paths),
 					batchRows: pick(m.Rand, 0, 1+int(want.source)/30, 1+int(want.source)/3), forceSpill: tuning == "spilling",
+					looseRows: pick[int64](m.Rand, 0, 0, 1+want.source/2),
 				}
-				if tuning == "in turn" { // The resident tables take two files, and many batches in which no rows line up.
+				if tuning == "in turn" { // That takes two files, and many batches in which no rows line up.
 					config.Source, config.Target, options.batchRows = m.csvFile(t, 0), m.csvFile(t, 1), pick(m.Rand, 1, 1, 2)
 				}
 				if m.chance(0.6) {

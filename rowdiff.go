@@ -100,6 +100,8 @@ type Options struct {
 	forceSpill bool
 	// leaked, for tests, is set to the bytes that were not returned to the pool.
 	leaked *int64
+	// looseRows, for tests, moves the rows to the partitions once more than so many are stored.
+	looseRows int64
 	// taken, for tests, is told which paths the rows take through the join.
 	taken *join.Paths
 }

@@ -100,9 +100,9 @@ func newSession(config *Config, options Options) (*session, error) {
 	if s.folder, err = spill.NewFolder(options.SpillDir); err != nil {
 		return nil, err
 	}
-	threads := cmp.Or(max(0, options.Threads), runtime.GOMAXPROCS(0))
+	threads := min(cmp.Or(max(0, options.Threads), runtime.GOMAXPROCS(0)), budget.Threads())
 	s.env = &connectors.Env{
-		Pool: stream.NewPool(budget.Data()), Budget: budget, Threads: min(threads, budget.Threads()), BatchRows: options.batchRows,
+		Pool: stream.NewPool(budget.Data()), Budget: budget, Threads: threads, BatchScale: budget.BatchScale(threads), BatchRows: options.batchRows,
 		KeepEmptyRows: s.settings.PairBy != plan.ByKey, TempFile: s.folder.TempFile, Log: cmp.Or(options.Logger, slog.New(slog.DiscardHandler)),
 	}
 	s.env.PermitHost = options.PermitHost

@@ -23,6 +23,9 @@ type Input interface {
 	Random(ctx context.Context) (r io.ReaderAt, size int64, err error)
 }
 
+// ReadsAhead is a reader from Random that fetches ahead of each read, and so is slow if a file is not read in order.
+type ReadsAhead interface{ ReadsAhead() }
+
 // Opener reads the columns of one file in one format. The caller owns the input.
 type Opener func(ctx context.Context, in Input, options *FileOptions, env *Env) (Table, error)
 

@@ -11,6 +11,7 @@ import (
 	"context"
 	"log/slog"
 	"os"
+	"sync/atomic"
 
 	"github.com/rowdiff/rowdiff/stream"
 	"github.com/rowdiff/rowdiff/stream/value"
@@ -77,6 +78,8 @@ type Request struct {
 	// Preview says that emit will stop the read within the first rows, and that the
 	// table will be read again.
 	Preview bool
+	// Alone, if not nil, is set while the other side is not being read.
+	Alone *atomic.Bool
 	// Meter gets the busy time of a reader that works on several goroutines. For
 	// any other reader the pipeline counts the time between batches.
 	Meter *stream.Meter
@@ -101,6 +104,8 @@ type Env struct {
 	Budget stream.Budget
 	// Threads is the most goroutines that one reader should keep busy.
 	Threads int
+	// BatchScale makes batches up to four times as large.
+	BatchScale int
 	// BatchRows, if above zero, caps the rows in a batch. Only tests set it.
 	BatchRows int
 	// KeepEmptyRows says that rows pair without a key, so that a row of only NULLs is data.
@@ -116,7 +121,7 @@ type Env struct {
 // batches, since each column of a batch has a fixed cost. However wide it is, a batch
 // has room for some rows, or the time would grow with the square of the width.
 func (e *Env) BatchBytes(columns int) int {
-	return max(min(max(stream.BatchBytes, columns*(4<<10)), 4*stream.BatchBytes), columns*96)
+	return max(min(max(max(1, e.BatchScale)*stream.BatchBytes, columns*(4<<10)), 4*stream.BatchBytes), columns*96)
 }
 
 // MaxRows returns the most rows that a batch may have.

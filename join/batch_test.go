@@ -39,7 +39,7 @@ func randomPairs(t *testing.T, seed uint64) (*worker, [2][]row) {
 	var pairs [2][]row
 	for side := range pairs {
 		_, k := keyedOf(t, p, rows[side])
-		w.packers[side].packInOrder(k, picked, func(c *chunk) {
+		w.packers[side].pack(k, picked, stretchBytes, func(c *chunk) {
 			var packed row
 			for rest := slices.Grow(slices.Clone(c.bytes()), stream.Slack); len(rest) > 0; rest = rest[len(packed.whole):] {
 				packed.parse(rest)

@@ -86,6 +86,7 @@ type trial struct {
 	batchRows  int
 	forceSpill bool
 	inTurn     bool
+	looseRows  int64
 
 	meters stream.Meters
 }
@@ -113,7 +114,7 @@ func (tr *trial) run(t *testing.T) (*Tally, error) {
 	}
 	tally, err := Run(context.Background(), &Options{
 		Plan: p, Pool: pool, Budget: stream.Budget{Limit: stream.MinLimit}, Store: store, Meters: &tr.meters, Threads: 2, ForceSpill: tr.forceSpill,
-		InTurn: tr.inTurn,
+		InTurn: tr.inTurn, LooseRows: tr.looseRows,
 	}, in)
 	return tally, cmp.Or(errors.Join(store.Close(), folder.Close()), err)
 }

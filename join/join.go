@@ -1,18 +1,17 @@
 // Package join pairs the rows of two tables by key and tallies their differences.
 // It is internal to rowdiff.
 //
-//	source ─ keys ─┐        ┌─ compare runs in place ─ key log ─┐
-//	               ├─ pair ─┤                                   ├─ join each partition
-//	target ─ keys ─┘        └─ pack the rest ─ 256 partitions ──┘
+//	source ─ keys ─┐        ┌─ compare runs in place ─ key log ─┐  ┌─ one resident table
+//	               ├─ pair ─┤                                   ├──┤
+//	target ─ keys ─┘        └─ pack the rest ───────────────────┘  └─ or 256 partitions
 //
 // Two exports of one table are usually in nearly the same order, so one goroutine
 // first looks for runs of equal keys in the batches at hand, and workers compare those
-// column by column. Rows left unpaired are packed into partitions by the hash of their
-// key, which spill when memory runs low. Once both tables have ended, each partition
-// is joined by a hash table.
+// column by column. Rows left unpaired are packed and stored. If memory is ample, one hash
+// table is built once the source has ended, and the rest of the target is never stored.
 //
-// If the sides prove to be in unrelated orders and memory is ample, the source is read
-// to its end first, and the target is probed against it without being stored.
+// Otherwise the rows go to partitions by the hash of their key, which spill when memory
+// runs low. Once both tables have ended, each partition is joined by a hash table of its own.
 //
 // The keys that paired early are logged and then joined too, since any of them may
 // occur again. If both sides' keys rose strictly, none can, and the log is dropped.
@@ -23,6 +22,8 @@ package join
 import (
 	"cmp"
 	"context"
+	"slices"
+	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/sync/semaphore"
@@ -56,8 +57,12 @@ type Options struct {
 	OneWriter bool
 	// InTurn says that the sides are as quick to read one after the other, as local files are.
 	InTurn bool
+	// Alone, if not nil, is set while the join reads only one side, whose reader may then use every core.
+	Alone *atomic.Bool
 	// ForceSpill, for tests, makes blocks tiny, spills them all and splits every partition.
 	ForceSpill bool
+	// LooseRows, for tests, has memory count as low once more rows than this are loose, if it is above zero.
+	LooseRows int64
 	// Taken, for tests, is told which paths the rows take.
 	Taken *Paths
 	// Progress, if set, is told the share that is done of "joining" and of "writing".
@@ -72,12 +77,15 @@ type join struct {
 	content []keyPart
 	layout  *layout
 	storage *storage
-	// sides hold each side's unpaired rows by partition, and log the keys that paired.
-	sides [2]*shelf
-	log   *shelf
-	// paired holds the logged keys by partition, once they are needed.
-	paired   *shelf
-	resident *resident
+	// log holds the keys that paired early. The other shelves hold the source's unpaired rows,
+	// the target's and then the logged keys as rows: loose by worker, and partitioned by hash.
+	log                *shelf
+	loose, partitioned [3]*shelf
+	shelves            []*shelf // all of them
+	looseRows          atomic.Int64
+	// settled says that rows are no longer kept loose. It and resident change only while no job is under way.
+	settled  bool
+	resident *table
 	workers  []*worker
 	meters   struct{ compare, partition, join *stream.Meter }
 }
@@ -85,8 +93,11 @@ type join struct {
 // Run reads both sides to their end. Batches left in the channels on failure are the caller's.
 func Run(ctx context.Context, o *Options, in [2]chan *stream.Batch) (*Tally, error) {
 	j := &join{Options: o, keys: newKeyCodec(o.Plan), layout: newLayout(o.Plan), storage: newStorage(o)}
-	j.sides = [2]*shelf{j.storage.newShelf(partitions), j.storage.newShelf(partitions)}
-	j.log, j.paired = j.storage.newShelf(1), j.storage.newShelf(partitions)
+	j.log, j.settled = j.storage.newShelf(1), o.Plan.PairBy != plan.ByKey || o.Plan.PairRepeats
+	for which := range j.loose {
+		j.loose[which], j.partitioned[which] = j.storage.newShelf(o.Threads), j.storage.newShelf(partitions)
+	}
+	j.shelves = slices.Concat([]*shelf{j.log}, j.loose[:], j.partitioned[:])
 	defer func() {
 		j.resident.free()
 		for _, w := range j.workers {
@@ -94,7 +105,7 @@ func Run(ctx context.Context, o *Options, in [2]chan *stream.Batch) (*Tally, err
 			w.repeats.free()
 			j.Pool.Charge(-w.tally.charged)
 		}
-		for _, s := range j.shelves() {
+		for _, s := range j.shelves {
 			s.free()
 		}
 	}()
@@ -109,8 +120,13 @@ func Run(ctx context.Context, o *Options, in [2]chan *stream.Batch) (*Tally, err
 	if err != nil {
 		return nil, err
 	}
-	if p.cursors[stream.Source].rising && p.cursors[stream.Target].rising {
+	if p.merging() {
 		j.log.free()
+	}
+	if !j.settled {
+		if err := j.settle(ctx, true); err != nil {
+			return nil, err
+		}
 	}
 	if j.resident != nil {
 		if err := j.sweepResident(ctx); err != nil {
@@ -145,10 +161,6 @@ func (j *join) report(phase string, done, all int64) {
 		j.Progress(phase, float64(done)/float64(all))
 	}
 }
-
-func (j *join) shelves() []*shelf { return []*shelf{j.sides[0], j.sides[1], j.log, j.paired} }
-
-func (j *join) partitioned() [3]*shelf { return [3]*shelf{j.sides[0], j.sides[1], j.paired} }
 
 // pair runs the first phase, in which the rows stream in.
 func (j *join) pair(ctx context.Context, in [2]chan *stream.Batch) (*pairer, error) {

@@ -3,9 +3,6 @@ package join
 import (
 	"context"
 	"encoding/binary"
-	"time"
-
-	"github.com/cespare/xxhash/v2"
 
 	"github.com/rowdiff/rowdiff/stream"
 )
@@ -18,12 +15,14 @@ import (
 
 // logKeys adds the keys of some runs to the log.
 func (w *worker) logKeys(b *keyed, runs []run) {
-	piece := w.scratch[:0]
+	piece, l := w.scratch[:0], &w.log.lists[0]
+	var rows, keyBytes int64
 	flush := func() {
-		w.log.mu.Lock()
-		w.log.add(&w.log.lists[0], piece)
-		w.log.mu.Unlock()
-		piece = piece[:0]
+		l.mu.Lock()
+		w.log.add(l, piece)
+		l.rows, l.keyBytes = l.rows+rows, l.keyBytes+keyBytes
+		l.mu.Unlock()
+		piece, rows, keyBytes = piece[:0], 0, 0
 	}
 	var previous []byte
 	for _, r := range runs {
@@ -36,26 +35,27 @@ func (w *worker) logKeys(b *keyed, runs []run) {
 			shared := equalBytes(previous[:min(len(previous), 0xFF)], key)
 			piece = binary.AppendUvarint(append(piece, byte(shared)), uint64(len(key)-shared))
 			piece, previous = append(piece, key[shared:]...), key
+			rows, keyBytes = rows+1, keyBytes+int64(len(key))
 		}
 	}
 	flush()
 	w.scratch = stream.Keep(piece)
 }
 
-// partitionLog moves the logged keys to their partitions, as rows.
-func (j *join) partitionLog(ctx context.Context) error {
-	defer j.meters.join.Busy.Since(time.Now())
-	to := j.paired
-	var key, packed []byte
-	return j.log.drain(ctx, &j.log.lists[0], func(block []byte) error {
+// replayLog empties the log on every worker, passing its keys to use as rows.
+func (j *join) replayLog(ctx context.Context, use func(*worker, *chunk)) error {
+	return j.eachBlock(ctx, j.log, func(w *worker, block []byte) {
+		j.Taken.note(LogJoined, true)
+		c := &w.keyRows
+		var key []byte
 		for at := 0; at < len(block); {
 			size, from := uvarint(block, at+1)
 			key, at = append(key[:block[at]], block[from:from+size]...), from+size
-			packed = appendKeyRow(packed[:0], key)
-			to.addRow(&to.lists[partitionOf(xxhash.Sum64(key))], packed, len(key))
+			c.data = appendKeyRow(c.data, key)
+			if c.ends = append(c.ends, int32(len(c.data))); len(c.data) >= stream.BatchBytes/4 || at == len(block) {
+				use(w, c)
+				c.data, c.ends = stream.Keep(c.data), c.ends[:0]
+			}
 		}
-		j.Pool.Free(block)
-		j.Taken.note(LogJoined, true)
-		return j.storage.relieve(ctx, j.storage.high, []*shelf{j.sides[0], j.sides[1], to})
 	})
 }

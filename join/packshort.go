@@ -43,13 +43,13 @@ func (p *packer) shortRowRoom() int {
 	return shortHeader + p.tuples[like].fixed + p.tuples[apart].fixed + (1+longestShort)*(1+len(p.raw[like])+len(p.raw[apart]))
 }
 
-// writeShortRows writes rows from an offset on, until the chunk is full or a row has a
-// long cell or needs a long header. It returns the end of the last.
-func (p *packer) writeShortRows(b *keyed, picked []int32, at int) (end int) {
-	data, last := base(p.chunk.data), len(p.chunk.data)-p.shortRowRoom()
+// writeShortRows adds rows to the chunk, until the stretch that began at an offset is
+// full, or a row has a long cell or needs a long header.
+func (p *packer) writeShortRows(b *keyed, picked []int32, began int) {
+	data, at, last := base(p.chunk.data), p.chunk.size(), len(p.chunk.data)-p.shortRowRoom()
 	keys := rawOf(&b.keys)
 	for _, index := range picked {
-		if at > last || chunkFull(at, len(p.chunk.rows)) {
+		if at > last || stretchFull(at-began, len(p.starts[like])) {
 			break
 		}
 		from := int(*element[int32](keys.offsets, int(index)))
@@ -71,9 +71,8 @@ func (p *packer) writeShortRows(b *keyed, picked []int32, at int) (end int) {
 		header := (*[shortHeader]byte)(unsafe.Add(data, at))
 		binary.LittleEndian.PutUint32(header[:], head)
 		p.starts[like], p.starts[apart] = append(p.starts[like], int32(likeAt)), append(p.starts[apart], int32(apartAt))
-		p.chunk.rows, at = append(p.chunk.rows, packedAt{int32(end), int32(keySize), int32(p.parts[index])}), end
+		p.chunk.ends, at = append(p.chunk.ends, int32(end)), end
 	}
-	return at
 }
 
 // writeShortCells writes one row of some columns and returns their end, or -1 at a long cell.

@@ -8,7 +8,6 @@ import (
 
 	"golang.org/x/sync/semaphore"
 
-	"github.com/rowdiff/rowdiff/stages/plan"
 	"github.com/rowdiff/rowdiff/stream"
 )
 
@@ -65,7 +64,6 @@ type pairer struct {
 	underway *semaphore.Weighted
 	// fruitless counts the jobs since rows last paired in a run.
 	fruitless int
-	settled   bool
 }
 
 const (
@@ -74,21 +72,35 @@ const (
 	hopeless = 64
 )
 
-// sourceFirst reports whether to read the source to its end before any more of the target.
-func (p *pairer) sourceFirst() bool {
-	source, target := &p.cursors[stream.Source], &p.cursors[stream.Target]
-	merging := source.rising && target.rising
-	return p.InTurn && p.fruitless >= hopeless && !merging && !p.settled && p.Plan.PairBy == plan.ByKey && !p.Plan.PairRepeats && p.roomy(0)
+// merging reports whether both sides' keys have risen strictly so far.
+func (p *pairer) merging() bool {
+	return p.cursors[stream.Source].rising && p.cursors[stream.Target].rising
 }
 
-// settle waits for the jobs under way, and then builds the resident tables.
-func (p *pairer) settle(ctx context.Context) error {
+// sourceFirst reports whether to read the source to its end before any more of the target.
+func (p *pairer) sourceFirst() bool {
+	return p.InTurn && p.fruitless >= hopeless && !p.merging() && !p.settled
+}
+
+// settleIfDue settles the loose rows once memory runs low or the source has ended. While the sides
+// are merging it lets the source's end pass, since the log may yet be dropped.
+func (p *pairer) settleIfDue(ctx context.Context) error {
+	ended := p.cursors[stream.Source].ended && !p.merging()
+	if p.settled || !ended && p.roomy(0) {
+		return nil
+	}
 	if p.underway.Acquire(ctx, allJobs) != nil {
 		return context.Cause(ctx)
 	}
 	defer p.underway.Release(allJobs)
-	p.settled = true
-	return p.settleSource(ctx)
+	p.setAlone(ended)
+	return p.settle(ctx, ended)
+}
+
+func (p *pairer) setAlone(alone bool) {
+	if p.Alone != nil {
+		p.Alone.Store(alone)
+	}
 }
 
 func (p *pairer) run(ctx context.Context) error {
@@ -100,12 +112,10 @@ func (p *pairer) run(ctx context.Context) error {
 			return err
 		}
 		p.meter.Starved.Lap(&clock)
-		if source.ended && !target.ended && p.sourceFirst() {
-			if err := p.settle(ctx); err != nil {
-				return err
-			}
-			p.meter.Blocked.Lap(&clock)
+		if err := p.settleIfDue(ctx); err != nil {
+			return err
 		}
+		p.meter.Blocked.Lap(&clock)
 		p.job = &job{}
 		stalled = source.batch == nil || target.batch == nil
 		switch {
@@ -115,6 +125,7 @@ func (p *pairer) run(ctx context.Context) error {
 		case !stalled && !p.sourceFirst():
 			p.pairBatches()
 		case source.batch != nil:
+			p.setAlone(p.sourceFirst())
 			p.skip(stream.Source, source.left())
 		case target.batch != nil:
 			p.skip(stream.Target, target.left())
@@ -210,7 +221,7 @@ func (p *pairer) pairBatches() {
 			p.job.runs = append(p.job.runs, run{[2]int{source.at, target.at}, rows})
 			source.at, target.at = source.at+rows, target.at+rows
 			p.aligner.paired(&p.cursors, rows)
-		case source.rising && target.rising:
+		case p.merging():
 			p.Taken.note(SkippedByMerge, true)
 			p.skipBelow(stream.Source, target.key())
 			if source.left() > 0 {

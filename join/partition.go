@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/cespare/xxhash/v2"
-	"golang.org/x/sync/errgroup"
 	"golang.org/x/sync/semaphore"
 
 	"github.com/rowdiff/rowdiff/stream"
@@ -17,6 +16,9 @@ import (
 
 // paired follows the two sides as the third list of a partition: the keys that paired early.
 const paired = 2
+
+// flagsOf returns the flags of a slot for the rows in one of the three lists.
+func flagsOf(which int) uint64 { return [...]uint64{inSource, inTarget, inSource | inTarget}[which] }
 
 // partition is the lists at one index of three shelves.
 type partition struct {
@@ -50,9 +52,9 @@ type partitionJoin struct {
 }
 
 func (j *join) joinPartitions(ctx context.Context) error {
-	shelves := j.partitioned()
+	shelves := j.partitioned
 	p := &partitionJoin{join: j, size: (j.storage.high - j.storage.sorting) / 4 * 3}
-	if err := j.partitionLog(ctx); err != nil {
+	if err := j.replayLog(ctx, func(w *worker, c *chunk) { w.scatter(shelves[paired], c.bytes()) }); err != nil {
 		return err
 	}
 
@@ -73,32 +75,11 @@ func (j *join) joinPartitions(ctx context.Context) error {
 	}
 
 	var done atomic.Int64
-	return j.eachPartition(ctx, func(ctx context.Context, w *worker, i int) error {
+	return j.each(ctx, partitions, func(ctx context.Context, w *worker, i int) error {
 		err := p.process(ctx, w, partition{shelves, i}, 0)
 		j.report("joining", done.Add(1), partitions)
 		return err
 	})
-}
-
-// eachPartition shares the partitions out among the workers.
-func (j *join) eachPartition(ctx context.Context, work func(context.Context, *worker, int) error) error {
-	group, ctx := errgroup.WithContext(ctx)
-	var next atomic.Int64
-	for _, w := range j.workers {
-		group.Go(func() error {
-			for i := next.Add(1) - 1; i < partitions; i = next.Add(1) - 1 {
-				err := cmp.Or(work(ctx, w, int(i)), w.tally.failure)
-				if err == nil && i%16 == 0 { // Each pause ends a batch of --emit arrow, at a cost for every column.
-					err = w.tally.settle()
-				}
-				if err != nil {
-					return err
-				}
-			}
-			return w.tally.settle()
-		})
-	}
-	return group.Wait()
 }
 
 // process joins a partition, in pieces if it is too large.
@@ -159,6 +140,43 @@ func (p *partitionJoin) process(ctx context.Context, w *worker, part partition, 
 	p.meters.join.Busy.Since(clock)
 	for i := 0; i < ways && err == nil; i++ {
 		err = p.process(ctx, w, partition{pieces, i}, depth+1)
+	}
+	return err
+}
+
+// tableOf returns a table with room for a partition's keys, and with some of its lists in it.
+func (w *worker) tableOf(ctx context.Context, part partition, lists ...int) (t *table, err error) {
+	t = w.newTable(part.rows() + part.rows()/4 + 1)
+	clear(t.slots)
+	for _, which := range lists {
+		err = cmp.Or(err, w.enter(ctx, t, part, which))
+	}
+	return t, err
+}
+
+// enter moves one list of a partition into a table.
+func (w *worker) enter(ctx context.Context, t *table, part partition, which int) error {
+	return part.shelves[which].drain(ctx, part.list(which), func(block []byte) error {
+		t.blocks = append(t.blocks, block)
+		w.build(t, len(t.blocks)-1, flagsOf(which))
+		return nil
+	})
+}
+
+// joinPartition builds a table over the source's rows and the logged keys, and probes it with the target's.
+func (w *worker) joinPartition(ctx context.Context, part partition) error {
+	t, err := w.tableOf(ctx, part, int(stream.Source), paired)
+	defer t.free()
+	if err != nil {
+		return err
+	}
+	err = part.shelves[stream.Target].drain(ctx, part.list(int(stream.Target)), func(block []byte) error {
+		w.probe(t, block)
+		w.Pool.Free(block)
+		return nil
+	})
+	if err == nil {
+		w.sweep(t, 0, len(t.slots))
 	}
 	return err
 }

@@ -11,6 +11,7 @@ const (
 	ChangedInPartition
 	ChangedAgainstResident
 	AddedAgainstResident
+	LooseScattered
 	SkippedByMerge
 	Realigned
 	LogJoined
@@ -26,8 +27,8 @@ const (
 
 func (p Path) String() string {
 	return [...]string{
-		"changed in place", "changed in a partition", "changed against the resident tables", "added against the resident tables",
-		"skipped by a merge", "realigned", "key log joined", "spilled", "split", "repeats paired", "partition set aside", "sorted on disk", "written in pieces",
+		"changed in place", "changed in a partition", "changed against the resident table", "added against the resident table",
+		"loose rows scattered", "skipped by a merge", "realigned", "key log joined", "spilled", "split", "repeats paired", "partition set aside", "sorted on disk", "written in pieces",
 		"written by column",
 	}[p]
 }

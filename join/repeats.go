@@ -2,6 +2,7 @@ package join
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/binary"
 	"time"
@@ -18,18 +19,11 @@ import (
 
 // joinRepeating joins a partition in which keys may repeat, and sets the rows of those aside.
 func (w *worker) joinRepeating(ctx context.Context, part partition) error {
-	t := w.newTable(part.rows())
+	t, err := w.tableOf(ctx, part, int(stream.Source))
 	defer t.free()
-	var firstTarget int
-	for side, flag := range [2]uint64{inSource, inTarget} {
-		firstTarget = len(t.blocks)
-		err := part.shelves[side].drain(ctx, part.list(side), func(block []byte) error {
-			t.build(block, flag)
-			return nil
-		})
-		if err != nil {
-			return err
-		}
+	firstTarget := len(t.blocks)
+	if err = cmp.Or(err, w.enter(ctx, t, part, int(stream.Target))); err != nil {
+		return err
 	}
 	for n, block := range t.blocks {
 		side := stream.Source
@@ -38,7 +32,7 @@ func (w *worker) joinRepeating(ctx context.Context, part partition) error {
 		}
 		for r := &w.own; len(block) > 0; block = block[len(r.whole):] {
 			r.parse(block)
-			switch slot := t.slots[t.find(r.key, xxhash.Sum64(r.key), &w.found)]; {
+			switch _, slot := t.find(r.key, xxhash.Sum64(r.key), &w.found); {
 			case slot&repeatFlags != 0:
 				if err := w.setAside(ctx, side, r); err != nil {
 					return err

@@ -1,128 +1,97 @@
 package join
 
 import (
-	"bytes"
 	"context"
-	"sync/atomic"
-	"time"
 
 	"github.com/rowdiff/rowdiff/stream"
 )
 
-// resident is the tables of every partition, built once the source has ended. The rest of
-// the target is then compared as it comes and never stored, which halves the memory that
-// a shuffled comparison touches. A row that finds no key is still left to the partitions,
-// where it meets only others of its kind and is checked for repeats.
+// While memory is ample, unpaired rows are kept loose: each worker adds them to a list of its
+// own, as they come. Once the source has ended, one resident table is built over its rows and the
+// logged keys. The rest of the target is then compared as it comes, and is never stored.
 //
-// Workers share the tables, and change only the flags of a slot, atomically.
-type resident [partitions]*table
+// A row that finds no key there is left to the partitions, where it meets only others of its kind
+// and is checked for repeats. If memory runs low first, all the loose rows move to the partitions.
 
-// roomy reports whether memory is far from running low.
+// roomy reports whether memory would be far from running low with some more in use.
 func (j *join) roomy(more int64) bool {
-	return j.Pool.InUse()+more < j.storage.high/2 && j.Store.Bytes() == 0
+	crowded := j.LooseRows > 0 && j.looseRows.Load() > j.LooseRows
+	return j.Pool.InUse()+more < j.storage.high/2 && j.Store.Bytes() == 0 && !crowded
 }
 
-// settleSource builds the resident tables, if they fit. No job may be under way.
-func (j *join) settleSource(ctx context.Context) error {
-	if err := j.partitionLog(ctx); err != nil {
+func (w *worker) keepLoose(which int, c *chunk) {
+	w.looseRows.Add(int64(len(c.ends)))
+	w.loose[which].addChunk(&w.loose[which].lists[w.number], c)
+}
+
+// settle ends the keeping of loose rows: by building the resident table, if the source has ended and
+// the table fits, and else by moving them to the partitions. No job may be under way.
+func (j *join) settle(ctx context.Context, sourceEnded bool) error {
+	j.settled = true
+	log := &j.log.lists[0]
+	slots := 2*(j.loose[stream.Source].rows()+log.rows) + 1
+	more := 8*slots + log.keyBytes + longHeader*log.rows
+	blocks := (j.Pool.InUse()+2*more)/int64(j.storage.blockBytes) + int64(j.Threads) // at most
+	if sourceEnded && j.roomy(more) && blocks < mostBlocks {
+		return j.buildResident(ctx, slots)
+	}
+	for _, side := range stream.Sides() {
+		err := j.eachBlock(ctx, j.loose[side], func(w *worker, block []byte) {
+			j.Taken.note(LooseScattered, true)
+			w.scatter(j.partitioned[side], block)
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (j *join) buildResident(ctx context.Context, slots int64) error {
+	if err := j.replayLog(ctx, func(w *worker, c *chunk) { w.keepLoose(paired, c) }); err != nil {
 		return err
 	}
-	shelves, rows := j.partitioned(), int64(0)
-	for i := range partitions {
-		rows += partition{shelves, i}.rows()
-	}
-	if !j.roomy(16 * rows) {
-		return nil
-	}
-	j.resident = new(resident)
-	return j.eachPartition(ctx, func(ctx context.Context, w *worker, i int) error {
-		defer j.meters.join.Busy.Since(time.Now())
-		part := partition{shelves, i}
-		t := w.newTable(part.rows())
-		if j.resident[i] = t; t.fill(ctx, part) != nil {
-			return context.Cause(ctx) // Nothing is on disk, so nothing else can fail.
-		}
-		early := *part.list(int(stream.Target))
-		*part.list(int(stream.Target)) = list{}
-		defer shelves[stream.Target].freeList(&early)
-		return shelves[stream.Target].drain(ctx, &early, func(block []byte) error {
-			w.probeResident(block)
-			j.Pool.Free(block)
-			return nil
-		})
-	})
-}
-
-// probeResident compares some packed target rows with the source's.
-func (w *worker) probeResident(block []byte) {
-	bytesDecide := w.bytesDecide()
-	defer func(before int64) { w.Taken.note(ChangedAgainstResident, w.tally.Changed > before) }(w.tally.Changed)
-	var tables [lookAhead]*table
-	var candidates [lookAhead]int
-	for at := 0; at < len(block); {
-		var rows []sighted
-		rows, at = w.sight(block, at)
-		var warmth uint64
-		for n := range rows {
-			tables[n] = w.resident[partitionOf(rows[n].hash)]
-			candidates[n] = tables[n].home(rows[n].hash)
-			warmth += atomic.LoadUint64(&tables[n].slots[candidates[n]])
-		}
-		for n := range rows {
-			candidates[n] = tables[n].candidate(candidates[n], rows[n].hash)
-		}
-		for n := range rows {
-			warmth += tables[n].touch(candidates[n], &rows[n])
-		}
-		w.warmth += warmth
-		for n, r := range rows {
-			t, packed := tables[n], block[r.at:r.end]
-			slot := atomic.LoadUint64(&t.slots[candidates[n]])
-			if bytesDecide && slot != 0 && bytes.HasPrefix(t.at(slot), packed) {
-				t.claim(candidates[n])
-			} else {
-				w.probeResidentRow(t, packed, r.hash)
+	t := j.newTable(slots)
+	j.resident = t
+	var flags []uint64 // by block
+	for _, which := range [...]int{int(stream.Source), paired} {
+		for i := range j.loose[which].lists {
+			err := j.loose[which].drain(ctx, &j.loose[which].lists[i], func(block []byte) error {
+				t.blocks, flags = append(t.blocks, block), append(flags, flagsOf(which))
+				return nil
+			})
+			if err != nil {
+				return err
 			}
 		}
 	}
-}
-
-func (w *worker) probeResidentRow(t *table, packed []byte, hash uint64) {
-	w.own.parse(packed)
-	if i := t.find(w.own.key, hash, &w.found); atomic.LoadUint64(&t.slots[i]) == 0 {
-		w.Taken.note(AddedAgainstResident, true)
-		s := w.sides[stream.Target]
-		s.mu.Lock()
-		s.addRow(&s.lists[partitionOf(hash)], packed, len(w.own.key))
-		s.mu.Unlock()
-	} else if t.claim(i) {
-		w.tally.pair(&w.found, &w.own)
+	if err := j.eachRange(ctx, len(t.slots), 1<<18, func(_ *worker, from, to int) { clear(t.slots[from:to]) }); err != nil {
+		return err
 	}
-}
-
-// claim notes that the target has the key of a slot, and reports whether for the first time.
-func (t *table) claim(i int) bool {
-	first := atomic.OrUint64(&t.slots[i], inTarget)&inTarget == 0
-	if !first {
-		atomic.OrUint64(&t.slots[i], inTarget<<repeatShift)
+	if err := j.eachRange(ctx, len(t.blocks), 1, func(w *worker, number, _ int) { w.build(t, number, flags[number]) }); err != nil {
+		return err
 	}
-	return first
+	return j.eachBlock(ctx, j.loose[stream.Target], (*worker).probeResident)
 }
 
-// sweepResident tallies what is left in the resident tables, and frees them.
+func (w *worker) probeResident(rows []byte) {
+	before := w.tally.Changed
+	w.probe(w.resident, rows)
+	w.Taken.note(ChangedAgainstResident, w.tally.Changed > before)
+}
+
+// leaveAdded adds a row whose key is not in the resident table to its partition.
+func (w *worker) leaveAdded(r *row, hash uint64) {
+	w.Taken.note(AddedAgainstResident, true)
+	s := w.partitioned[stream.Target]
+	l := &s.lists[partitionOf(hash)]
+	l.mu.Lock()
+	s.addRow(l, r.whole, len(r.key))
+	l.mu.Unlock()
+}
+
+// sweepResident tallies what is left in the resident table, and frees it.
 func (j *join) sweepResident(ctx context.Context) error {
-	return j.eachPartition(ctx, func(_ context.Context, w *worker, i int) error {
-		defer j.meters.join.Busy.Since(time.Now())
-		w.sweep(j.resident[i])
-		j.resident[i].free()
-		return nil
-	})
-}
-
-func (r *resident) free() {
-	for i := 0; r != nil && i < len(r); i++ {
-		if r[i] != nil {
-			r[i].free()
-		}
-	}
+	defer j.resident.free()
+	return j.eachRange(ctx, len(j.resident.slots), 1<<15, func(w *worker, from, to int) { w.sweep(j.resident, from, to) })
 }

@@ -45,6 +45,9 @@ func bounds(b []byte) (keyAt, keyEnd, end int) {
 	return longHeader, keyEnd, keyEnd + int(binary.LittleEndian.Uint32(b[8:])) + int(binary.LittleEndian.Uint32(b[12:]))
 }
 
+// isShort reports whether the row at the start of b has a short header, and so no count.
+func isShort(b []byte) bool { return b[0]&1 == 0 }
+
 // parse reads the row at the start of b.
 func (r *row) parse(b []byte) {
 	keyAt, likeAt, end := bounds(b)

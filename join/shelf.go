@@ -11,10 +11,6 @@ import (
 	"github.com/rowdiff/rowdiff/stream"
 )
 
-const partitions = 256
-
-func partitionOf(hash uint64) int { return int(hash >> 56) }
-
 // storage decides how blocks are sized and when they go to disk.
 type storage struct {
 	pool  *stream.Pool
@@ -49,28 +45,29 @@ func newStorage(o *Options) *storage {
 	return s
 }
 
-// list is the blocks of one partition, in no order. A row never spans two blocks.
+// list is some blocks of rows, in no order. A row never spans two blocks.
 type list struct {
+	mu     sync.Mutex
 	tail   []byte // the block being filled
 	memory [][]byte
 	disk   []spill.ID
 
 	rows, bytes, keyBytes int64
+	_                     [24]byte // Workers fill neighbouring lists, which then share no cache line.
 }
 
 // shelf is a set of lists that fill together.
 type shelf struct {
 	*storage
-	mu    sync.Mutex
 	lists []list
 	// full is the bytes of the full blocks in memory.
 	full atomic.Int64
-	next int // the list to spill next
+	next atomic.Uint32 // counts round the lists, to the one to spill next
 }
 
 func (s *storage) newShelf(lists int) *shelf { return &shelf{storage: s, lists: make([]list, lists)} }
 
-// add appends bytes that must stay in one block. The caller holds the lock, or the shelf alone.
+// add appends bytes that must stay in one block. The caller holds the list's lock, or the shelf alone.
 func (s *shelf) add(l *list, piece []byte) {
 	if len(l.tail)+len(piece) > s.blockBytes || l.tail == nil {
 		s.seal(l)
@@ -87,24 +84,26 @@ func (s *shelf) addRow(l *list, packed []byte, keySize int) {
 	l.rows, l.bytes, l.keyBytes = l.rows+1, l.bytes+int64(len(packed)), l.keyBytes+int64(keySize)
 }
 
-// scatter adds each row of a chunk to its partition, and returns their size.
-func (s *shelf) scatter(c *chunk) (size int64) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
+// addChunk adds rows to one list, as many at once as fit its open block.
+func (s *shelf) addChunk(l *list, c *chunk) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
 	from := int32(0)
-	for rest := c.rows; len(rest) > 0; {
-		// A piece is the partition's rows that fit its open block, or else one row.
-		l := &s.lists[rest[0].part]
-		limit := from + int32(s.blockBytes-len(l.tail))
-		rows, keyBytes := 1, rest[0].keySize
-		for ; rows < len(rest) && rest[rows].part == rest[0].part && rest[rows].end <= limit; rows++ {
-			keyBytes += rest[rows].keySize
-		}
-		s.addRow(l, c.data[from:rest[rows-1].end], int(keyBytes))
-		l.rows += int64(rows - 1)
-		from, rest = rest[rows-1].end, rest[rows:]
+	for ends := c.ends; len(ends) > 0; {
+		fitting, _ := slices.BinarySearch(ends, from+int32(s.blockBytes-len(l.tail))+1)
+		rows := max(1, fitting)
+		s.add(l, c.data[from:ends[rows-1]])
+		from, ends = ends[rows-1], ends[rows:]
 	}
-	return int64(from)
+	l.rows += int64(len(c.ends))
+}
+
+// rows counts those of a shelf that nothing is being added to.
+func (s *shelf) rows() (rows int64) {
+	for i := range s.lists {
+		rows += s.lists[i].rows
+	}
+	return rows
 }
 
 func (s *shelf) seal(l *list) {
@@ -139,26 +138,24 @@ func (s *shelf) spillRun(ctx context.Context) error {
 	defer s.meter.Busy.Since(time.Now())
 	var blocks [][]byte
 	var owners []*list
-	s.mu.Lock()
-	for size, seen := int64(0), 0; size < s.runBytes && seen < len(s.lists); {
-		l := &s.lists[s.next]
-		if len(l.memory) == 0 {
-			s.next, seen = (s.next+1)%len(s.lists), seen+1
-			continue
+	for size, seen := int64(0), 0; size < s.runBytes && seen < len(s.lists); seen++ {
+		l := &s.lists[s.next.Add(1)%uint32(len(s.lists))]
+		l.mu.Lock()
+		for size < s.runBytes && len(l.memory) > 0 {
+			block := s.pop(l)
+			blocks, owners, size = append(blocks, block), append(owners, l), size+int64(cap(block))
 		}
-		block := s.pop(l)
-		blocks, owners, size = append(blocks, block), append(owners, l), size+int64(cap(block))
+		l.mu.Unlock()
 	}
-	s.mu.Unlock()
 	if len(blocks) == 0 {
 		return nil
 	}
 
 	first, err := s.store.Put(ctx, blocks)
-	s.mu.Lock()
-	defer s.mu.Unlock()
 	for i, block := range blocks {
+		owners[i].mu.Lock()
 		owners[i].disk = append(owners[i].disk, first+spill.ID(i))
+		owners[i].mu.Unlock()
 		s.meter.Bytes.Add(int64(len(block)))
 		s.pool.Free(block)
 	}
@@ -176,42 +173,47 @@ func (s *shelf) pop(l *list) []byte {
 	return block
 }
 
-// drain empties a list that nothing else uses, handing each block over to use.
+// drain empties a list, handing each block over to use. Several workers may drain a list
+// together, but nothing may add to it or spill from it meanwhile.
 func (s *shelf) drain(ctx context.Context, l *list, use func(block []byte) error) error {
-	for s.seal(l); len(l.memory)+len(l.disk) > 0; {
-		var block []byte
-		err := context.Cause(ctx)
-		switch {
-		case err != nil:
-		case len(l.memory) > 0:
-			block = s.pop(l)
-		default:
-			block, err = s.store.Get(l.disk[0])
-			l.disk = l.disk[1:]
+	for ctx.Err() == nil {
+		block, err := s.take(l)
+		if err != nil || block == nil {
+			return err
 		}
-		if err == nil {
-			err = use(block)
-		}
-		if err != nil {
+		if err := use(block); err != nil {
 			return err
 		}
 	}
-	*l = list{}
-	return nil
+	return context.Cause(ctx)
+}
+
+// take removes a block from a list. It returns nil once there is none.
+func (s *shelf) take(l *list) ([]byte, error) {
+	l.mu.Lock()
+	if s.seal(l); len(l.memory) == 0 && len(l.disk) > 0 {
+		id := l.disk[0]
+		l.disk = l.disk[1:]
+		l.mu.Unlock()
+		return s.store.Get(id)
+	}
+	defer l.mu.Unlock()
+	if len(l.memory) > 0 {
+		return s.pop(l), nil
+	}
+	l.memory, l.disk, l.rows, l.bytes, l.keyBytes = nil, nil, 0, 0, 0
+	return nil, nil
 }
 
 // free drops every list.
 func (s *shelf) free() {
 	for i := range s.lists {
-		s.freeList(&s.lists[i])
+		l := &s.lists[i]
+		for s.seal(l); len(l.memory) > 0; {
+			s.pool.Free(s.pop(l))
+		}
+		*l = list{}
 	}
-}
-
-func (s *shelf) freeList(l *list) {
-	for s.seal(l); len(l.memory) > 0; {
-		s.pool.Free(s.pop(l))
-	}
-	*l = list{}
 }
 
 // spillAll writes every block of a shelf to disk.

@@ -7,8 +7,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/cespare/xxhash/v2"
-
 	"github.com/rowdiff/rowdiff/stream"
 	"github.com/rowdiff/rowdiff/stream/value"
 )
@@ -110,18 +108,15 @@ func TestPackedRowsUnpackToTheirCells(t *testing.T) {
 
 		var got []string
 		l := newLayout(p)
-		(&packer{tuples: &l.sides[stream.Source], pool: stage.Pool}).pack(k, picked, func(c *chunk) {
+		(&packer{tuples: &l.sides[stream.Source], pool: stage.Pool}).pack(k, picked, []int{stretchBytes, stream.BatchBytes}[seed%2], func(c *chunk) {
 			var packed row
-			for rest, i := c.data, 0; i < len(c.rows); rest, i = rest[len(packed.whole):], i+1 {
+			for rest, i := c.data, 0; i < len(c.ends); rest, i = rest[len(packed.whole):], i+1 {
 				packed.parse(rest)
 				l.unpack(stream.Source, &packed, cells)
-				if got = append(got, describe(packed.key, cells)); int(c.rows[i].part) != partitionOf(xxhash.Sum64(packed.key)) {
-					t.Errorf("seed %d: a row is in the wrong partition", seed)
-				}
+				got = append(got, describe(packed.key, cells))
 			}
 		})
-		slices.Sort(got)
-		if slices.Sort(want); !slices.Equal(got, want) {
+		if !slices.Equal(got, want) {
 			t.Errorf("seed %d: %d rows were packed, and %d came back, not all the same", seed, len(want), len(got))
 		}
 	}

@@ -13,18 +13,21 @@ import (
 type worker struct {
 	*join
 	prober
+	scatterer
+	number   int // among the workers
 	tally    *Tally
 	comparer *comparer
 	packers  [2]*packer
 	picked   [2][]int32
 	scratch  []byte
+	keyRows  chunk
 	// repeats holds the rows of the keys that repeat, which encoder orders.
 	repeats *sorter
 	encoder keyEncoder
 }
 
 func newWorker(ctx context.Context, j *join) *worker {
-	w := &worker{join: j, tally: newTally(ctx, j)}
+	w := &worker{join: j, number: len(j.workers), tally: newTally(ctx, j)}
 	w.comparer = newComparer(j.Plan, w.tally)
 	if j.Plan.PairRepeats {
 		w.repeats = j.newSorter()
@@ -52,10 +55,10 @@ func (w *worker) work(ctx context.Context, jobs <-chan *job) error {
 			meter = meters.join
 		}
 		for _, side := range stream.Sides() {
-			w.scatter(side, next, meter)
+			w.passOn(side, next, meter)
 		}
 		meter.Busy.Lap(&clock)
-		err = cmp.Or(w.tally.settle(), w.storage.relieve(ctx, w.storage.high, w.shelves()))
+		err = cmp.Or(w.tally.settle(), w.storage.relieve(ctx, w.storage.high, w.shelves))
 		if next.Release(); err != nil {
 			return err
 		}
@@ -101,21 +104,21 @@ func (w *worker) compare(next *job, meter *stream.Meter) {
 func (w *worker) keepChanged(next *job, picked [2][]int32) {
 	var source, target row
 	partners := picked[stream.Target]
-	w.packers[stream.Source].packInOrder(next.batches[stream.Source], picked[stream.Source], func(c *chunk) {
+	w.packers[stream.Source].pack(next.batches[stream.Source], picked[stream.Source], stretchBytes, func(c *chunk) {
 		sources := c.bytes()
-		w.packers[stream.Target].packInOrder(next.batches[stream.Target], partners[:len(c.rows)], func(c *chunk) {
+		w.packers[stream.Target].pack(next.batches[stream.Target], partners[:len(c.ends)], stretchBytes, func(c *chunk) {
 			for targets := c.bytes(); len(targets) > 0; sources, targets = sources[len(source.whole):], targets[len(target.whole):] {
 				source.parse(sources)
 				target.parse(targets)
 				w.tally.keep(Changed, &source, &target)
 			}
 		})
-		partners = partners[len(c.rows):]
+		partners = partners[len(c.ends):]
 	})
 }
 
-// scatter packs one side's unpaired rows into their partitions, or probes the resident tables with them.
-func (w *worker) scatter(side stream.Side, next *job, meter *stream.Meter) {
+// passOn packs one side's unpaired rows, and stores them or probes the resident table with them.
+func (w *worker) passOn(side stream.Side, next *job, meter *stream.Meter) {
 	picked := w.picked[side][:0]
 	for _, s := range next.unpaired[side] {
 		for i := s.from; i < s.to; i++ {
@@ -126,14 +129,15 @@ func (w *worker) scatter(side stream.Side, next *job, meter *stream.Meter) {
 		return
 	}
 	meter.Rows.Add(int64(len(picked)))
-	if w.resident != nil {
-		w.packers[side].packInOrder(next.batches[side], picked, func(c *chunk) {
-			meter.Bytes.Add(int64(len(c.bytes())))
-			w.probeResident(c.bytes())
-		})
-		return
+	size, use := stretchBytes, func(c *chunk) { w.keepLoose(int(side), c) }
+	switch {
+	case w.resident != nil:
+		use = func(c *chunk) { w.probeResident(c.bytes()) }
+	case w.settled: // The larger the chunk, the more rows each partition gets at once.
+		size, use = stream.BatchBytes, func(c *chunk) { w.scatter(w.partitioned[side], c.bytes()) }
 	}
-	w.packers[side].pack(next.batches[side], picked, func(c *chunk) {
-		meter.Bytes.Add(w.sides[side].scatter(c))
+	w.packers[side].pack(next.batches[side], picked, size, func(c *chunk) {
+		meter.Bytes.Add(int64(c.size()))
+		use(c)
 	})
 }

@@ -230,7 +230,7 @@ func TestFailedCastNamesTheEarliestRowAndLeavesTheChannelOpen(t *testing.T) {
 		r.column(texts("1", "2", "x")...), r.column(typed{}, text("1.0"), text("y")),
 	}}
 	close(in)
-	err := r.stages[0].Run(t.Context(), in, out, new(stream.Meter))
+	err := r.stages[0].Run(t.Context(), in, out, new(stream.Meter), 3)
 	var failure *stream.DataIntegrityError
 	if !errors.As(err, &failure) || !strings.HasPrefix(err.Error(), `source row 102: column "b" holds "1.0", which will not cast to Int64`) {
 		t.Errorf("got %v", err)

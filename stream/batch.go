@@ -79,6 +79,18 @@ func (b *Batch) Truncate(rows int) {
 	b.Rows = rows
 }
 
+// Prefetch draws the batch into this core's cache. That is several times quicker than
+// missing on each line, for a loop that reads all the columns at once.
+func (b *Batch) Prefetch() {
+	for _, column := range b.Columns {
+		for _, buffer := range column.Buffers() {
+			if buffer != nil && buffer.Len() <= BatchBytes {
+				PrefetchAll(buffer.Bytes())
+			}
+		}
+	}
+}
+
 // Bytes returns the size of the batch with every dictionary written out, near enough.
 func (b *Batch) Bytes() int64 {
 	var total int64

@@ -59,6 +59,9 @@ func (b Budget) Heap() int64 { return b.Limit - b.Lent - codeBytes - b.Limit/32 
 // Reader is the part of Data that one side's reader may hold for pages, blocks and dictionaries.
 func (b Budget) Reader() int64 { return b.Data() / 8 * 3 }
 
+// ReaderBudget returns a budget whose Reader is about size.
+func ReaderBudget(size int64) Budget { return Budget{Limit: overhead + size/3*8/7*10} }
+
 // The limit must be LeastRowCopies times the largest row for the plainest run, and MostRowCopies times for any run.
 const LeastRowCopies, MostRowCopies = 8, 50
 
@@ -157,6 +160,12 @@ func (b Budget) refusal(place, cause string, enough func(Budget) bool) error {
 		}
 	}
 	return &ConnectorError{Place: place, Cause: cause, Fix: fmt.Sprintf("set --memory-limit to at least %dMiB", limit/MiB)}
+}
+
+// BatchScale is how many times BatchBytes a batch should be. With many cores a batch changes core at every
+// stage, so a small one gains nothing from the cache, and each change may have to wake a thread.
+func (b Budget) BatchScale(threads int) int {
+	return int(max(1, min(4, int64(threads/2), b.Data()/int64(threads)/(16*MiB))))
 }
 
 // Threads is the most workers that a stage should have, each of which holds a few batches.

@@ -1,10 +1,9 @@
 package stream
 
 import (
+	"cmp"
 	"context"
 	"sync"
-
-	"golang.org/x/sync/errgroup"
 )
 
 // Worker handles one item at a time for InOrder, keeping it between the calls.
@@ -22,57 +21,78 @@ type Worker interface {
 
 // InOrder runs workers until the items run out. An error waits for its item's
 // turn, so the one returned is the first in the input whatever the timing.
+//
+// One goroutine takes for all the workers and the caller's gives for them. Taking and
+// giving cannot be shared, so they should never wait for a goroutine to be woken.
 func InOrder(ctx context.Context, workers int, newWorker func() Worker) error {
-	group, ctx := errgroup.WithContext(ctx)
-	line := &line{last: make(chan struct{})}
-	close(line.last)
+	var running sync.WaitGroup
+	ctx, cancel := context.WithCancelCause(ctx)
+	idle, taken, toWork := make(chan Worker, workers), make(chan *item, workers), make(chan *item, workers)
 	for range workers {
 		w := newWorker()
-		group.Go(func() error {
-			defer w.Close()
-			for {
-				if more, err := line.serve(ctx, w); err != nil || !more {
-					return err
+		defer w.Close()
+		idle <- w
+		running.Go(func() {
+			for it := range toWork {
+				if it.err = context.Cause(ctx); it.err == nil {
+					it.err = it.worker.Work()
 				}
+				close(it.worked)
 			}
 		})
 	}
-	return group.Wait()
+	running.Go(func() { take(ctx, idle, taken, toWork) })
+	err := give(ctx, taken, idle)
+	cancel(err)
+	running.Wait()
+	return err
 }
 
-// line orders workers: each waits for the channel of the one that took before it.
-type line struct {
-	mu    sync.Mutex
-	last  chan struct{}
-	ended bool
+// item is one turn of a worker.
+type item struct {
+	worker        Worker
+	err           error
+	worked, given chan struct{}
 }
 
-func (l *line) serve(ctx context.Context, w Worker) (more bool, err error) {
-	l.mu.Lock()
-	if !l.ended {
-		more, err = w.Take(context.WithValue(ctx, turnKey{}, l.last))
-		l.ended = err != nil || !more
+// take fetches items until there are none or one fails. A failure is an item too.
+func take(ctx context.Context, idle <-chan Worker, taken, toWork chan<- *item) {
+	defer close(taken)
+	defer close(toWork)
+	for turn := (chan struct{})(nil); ; {
+		it := &item{worked: make(chan struct{}), given: make(chan struct{})}
+		select {
+		case it.worker = <-idle:
+		case <-ctx.Done():
+			return
+		}
+		more, err := it.worker.Take(context.WithValue(ctx, turnKey{}, turn))
+		if err != nil {
+			it.err = err
+			close(it.worked)
+			taken <- it
+		}
+		if err != nil || !more {
+			return
+		}
+		taken <- it
+		toWork <- it
+		turn = it.given
 	}
-	turn, done := l.last, make(chan struct{})
-	l.last = done
-	l.mu.Unlock()
+}
 
-	if more && err == nil {
-		err = w.Work()
+func give(ctx context.Context, taken <-chan *item, idle chan<- Worker) error {
+	for it := range taken {
+		if <-it.worked; it.err != nil {
+			return it.err
+		}
+		if err := cmp.Or(it.worker.Give(ctx), context.Cause(ctx)); err != nil {
+			return err
+		}
+		close(it.given)
+		idle <- it.worker
 	}
-	select {
-	case <-turn:
-	case <-ctx.Done():
-		return false, context.Cause(ctx)
-	}
-	if more && err == nil {
-		err = w.Give(ctx)
-	}
-	if err == nil {
-		close(done)
-		err = context.Cause(ctx)
-	}
-	return more, err
+	return context.Cause(ctx)
 }
 
 type turnKey struct{}
@@ -80,7 +100,7 @@ type turnKey struct{}
 // AwaitTurn, given the context of Take, waits until every earlier item has been given. A worker
 // calls it before it takes in a huge item, so that only one is in memory at a time.
 func AwaitTurn(ctx context.Context) error {
-	if turn, ok := ctx.Value(turnKey{}).(chan struct{}); ok {
+	if turn, _ := ctx.Value(turnKey{}).(chan struct{}); turn != nil {
 		select {
 		case <-turn:
 		case <-ctx.Done():

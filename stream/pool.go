@@ -33,12 +33,16 @@ type Pool struct {
 	limit int64
 	inUse atomic.Int64
 
-	mu   sync.Mutex
-	free [classes][][]byte
-	idle int64 // bytes in free
-	// slab is what is left of the latest slab, and carved the size of them all.
-	slab   []byte
-	carved int64
+	free  [classes]freeList
+	idle  atomic.Int64 // bytes in free
+	slabs slabs
+}
+
+// freeList holds the idle buffers of one class.
+type freeList struct {
+	mu      sync.Mutex
+	buffers [][]byte
+	_       [32]byte // No two lists share a cache line.
 }
 
 // NewPool returns a pool that keeps freed buffers only while they fit under limit.
@@ -59,47 +63,29 @@ func (p *Pool) Allocate(size int) []byte {
 		capacity = max(size+Slack, largestKept+1)
 	}
 	inUse := p.inUse.Add(int64(capacity))
-	p.mu.Lock()
-	if capacity <= largestKept && len(p.free[index]) > 0 {
-		b := p.take(index)
-		p.mu.Unlock()
-		return b[:size]
+	if capacity <= largestKept {
+		if b := p.take(index); b != nil {
+			return b[:size]
+		}
 	}
 	p.trim(inUse)
-	b := p.carve(capacity, inUse)
-	p.mu.Unlock()
-	if b == nil {
-		return make([]byte, size, capacity)
+	// Huge pages are resident as a whole, so only a run that is already large and has much room uses them.
+	if inUse >= 32*MiB && p.limit >= 512*MiB {
+		return p.slabs.allocate(capacity, p.limit/4)[:size]
 	}
-	return b[:size]
+	return make([]byte, size, capacity)
 }
 
-// carve cuts a small buffer from a slab of huge pages, which cost far fewer faults, or
-// returns nil. A slab lives as long as any piece of it, so slabs are used only by a run
-// that is already large, and only for a part of a limit that leaves much room.
-func (p *Pool) carve(capacity int, inUse int64) []byte {
-	const slabBytes, largestPiece = 16 << 20, 1 << 20
-	if capacity > largestPiece || capacity%4096 != 0 || inUse < 64<<20 {
-		return nil
+// take returns an idle buffer of a class, or nil.
+func (p *Pool) take(index int) (b []byte) {
+	l := &p.free[index]
+	l.mu.Lock()
+	if last := len(l.buffers) - 1; last >= 0 {
+		b, l.buffers[last] = l.buffers[last], nil
+		l.buffers = l.buffers[:last]
 	}
-	if len(p.slab) < capacity {
-		if p.carved += slabBytes; p.carved > p.limit/4 || p.limit < 32*slabBytes {
-			return nil
-		}
-		p.slab = make([]byte, slabBytes)
-		adviseHugePages(p.slab)
-	}
-	b := p.slab[:capacity:capacity]
-	p.slab = p.slab[capacity:]
-	return b
-}
-
-func (p *Pool) take(index int) []byte {
-	list := p.free[index]
-	b := list[len(list)-1]
-	list[len(list)-1] = nil
-	p.free[index] = list[:len(list)-1]
-	p.idle -= int64(cap(b))
+	l.mu.Unlock()
+	p.idle.Add(-int64(cap(b)))
 	return b
 }
 
@@ -107,11 +93,11 @@ func (p *Pool) take(index int) []byte {
 func (p *Pool) trim(inUse int64) {
 	// A little always stays, or a pool at its limit would allocate every batch anew.
 	const floor = 8 * BatchBytes
-	for index := classes - 1; index >= 0; index-- {
-		for len(p.free[index]) > 0 && p.idle > floor && inUse+p.idle > p.limit {
-			if b := p.take(index); cap(b) > MiB {
-				returnPages(b[:cap(b)])
-			}
+	for index := classes - 1; index >= 0 && p.idle.Load() > max(floor, p.limit-inUse); {
+		if b := p.take(index); b == nil {
+			index--
+		} else if cap(b) > MiB {
+			returnPages(b[:cap(b)])
 		}
 	}
 }
@@ -140,20 +126,18 @@ func (p *Pool) Free(b []byte) {
 		return
 	}
 	index, _ := class(cap(b))
-	p.mu.Lock()
-	p.free[index] = append(p.free[index], b)
-	p.idle += int64(cap(b))
-	p.mu.Unlock()
+	l := &p.free[index]
+	l.mu.Lock()
+	l.buffers = append(l.buffers, b)
+	l.mu.Unlock()
+	p.idle.Add(int64(cap(b)))
 }
 
 // Charge counts memory that is held outside the pool, such as a library's buffers.
 // A negative size gives it back.
 func (p *Pool) Charge(size int64) {
-	inUse := p.inUse.Add(size)
-	if size > 0 {
-		p.mu.Lock()
+	if inUse := p.inUse.Add(size); size > 0 {
 		p.trim(inUse)
-		p.mu.Unlock()
 	}
 }
 

@@ -7,3 +7,13 @@ package stream
 //
 //go:noescape
 func Prefetch(addresses []uintptr)
+
+// PrefetchToWrite is Prefetch for memory that will be changed, which other cores must give up.
+//
+//go:noescape
+func PrefetchToWrite(addresses []uintptr)
+
+// PrefetchAll is Prefetch for every cache line of a buffer.
+//
+//go:noescape
+func PrefetchAll(buffer []byte)

@@ -4,3 +4,9 @@ package stream
 
 // Prefetch does nothing where there is no assembly for it.
 func Prefetch([]uintptr) {}
+
+// PrefetchToWrite does nothing either.
+func PrefetchToWrite([]uintptr) {}
+
+// PrefetchAll does nothing either.
+func PrefetchAll([]byte) {}

@@ -7,13 +7,14 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/rowdiff/rowdiff/connectors"
 	"github.com/rowdiff/rowdiff/stream"
 	"github.com/rowdiff/rowdiff/stream/value"
 )
 
-// multi is the table in the files of a folder or a pattern. Only one is open at a time,
+// multi is the table in the files of a folder or a pattern. Only a few are open at a time,
 // so each is opened once for its columns and again for every read.
 type multi struct {
 	*search
@@ -23,14 +24,16 @@ type multi struct {
 	spec    *Spec
 	env     *connectors.Env
 
-	fields  []value.Field
+	fields []value.Field
+	// seeing guards the evidence in fields, which the files add to as they are read.
+	seeing  *sync.Mutex
 	formats []string
 	partial bool
 	mayGrow bool
 }
 
 func openMulti(ctx context.Context, at *target, spec *Spec, env *connectors.Env) (*multi, error) {
-	t := &multi{name: at.volume.name(at.path), spec: spec, env: env}
+	t := &multi{name: at.volume.name(at.path), spec: spec, env: env, seeing: new(sync.Mutex)}
 	var err error
 	if at.source != nil { // One file, named for the sake of its partitions.
 		_ = at.source.Close() // It was only read.
@@ -67,30 +70,49 @@ func (t *multi) Survey(ctx context.Context) error { return t.merge(ctx, true) }
 
 func (t *multi) Close() error { return nil }
 
-func (t *multi) Read(ctx context.Context, req *connectors.Request, emit connectors.Emit) error {
+func (t *multi) Read(ctx context.Context, req *connectors.Request, emit connectors.Emit) (err error) {
+	if _, local := t.volume.(disk); local {
+		files := connectors.Pieces{Read: t.readParts}
+		for i := range t.parts {
+			files.Sizes = append(files.Sizes, 4*t.parts[i].size)
+		}
+		err = files.Emit(ctx, t.env, req, emit)
+	} else {
+		err = t.readParts(ctx, 0, len(t.parts), t.env, req, emit)
+	}
+	if err != nil {
+		return err
+	}
+	return t.checkUnchanged(ctx)
+}
+
+// readParts reads some of the files, one after another.
+func (t *multi) readParts(ctx context.Context, first, end int, env *connectors.Env, req *connectors.Request, emit connectors.Emit) error {
+	own := *t
+	own.env = env
 	var total, done, rows int64
-	for i := range t.parts {
+	for i := first; i < end; i++ {
 		total += t.parts[i].size
 	}
 	counted := func(b *stream.Batch) error {
 		b.First, rows = rows, rows+int64(b.Rows)
 		return emit(b)
 	}
-	for i := range t.parts {
+	for i := first; i < end; i++ {
 		p, inner, before := &t.parts[i], *req, float64(done)
 		inner.Progress = func(fraction float64) {
 			if req.Progress != nil {
 				req.Progress((before + fraction*float64(p.size)) / float64(max(1, total)))
 			}
 		}
-		err := t.visit(ctx, p, false, func(o *openPart) error { return t.readPart(ctx, o, &inner, counted) })
+		err := own.visit(ctx, p, false, func(o *openPart) error { return own.readPart(ctx, o, &inner, counted) })
 		if err != nil && (!p.empty || !errors.Is(err, errEmpty)) {
 			return err
 		}
 		inner.Progress(1)
 		done += p.size
 	}
-	return t.checkUnchanged(ctx)
+	return nil
 }
 
 func (t *multi) readPart(ctx context.Context, o *openPart, req *connectors.Request, emit connectors.Emit) error {
@@ -114,6 +136,8 @@ func (t *multi) readPart(ctx context.Context, o *openPart, req *connectors.Reque
 	}
 	info := o.Info()
 	o.part.notes, o.part.warnings = info.Notes, info.Warnings
+	t.seeing.Lock()
+	defer t.seeing.Unlock()
 	for c, at := range places {
 		if at >= 0 && at < len(o.fields)-len(o.texts) && t.fields[c].Untyped {
 			t.fields[c].Seen |= info.Fields[at].Seen

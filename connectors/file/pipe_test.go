@@ -127,7 +127,6 @@ func TestSilentPipeHearsCancellation(t *testing.T) {
 				cancel(fmt.Errorf("%w: %w", context.Canceled, interrupt))
 			}()
 			env := connectortest.Env(t)
-			env.Threads = 1 // A second worker would wait on a mutex, which synctest does not count as blocked.
 			_, err := readTable(ctx, specFor("-", io.MultiReader(strings.NewReader(written), silent)), env)
 			if !errors.Is(err, interrupt) {
 				t.Errorf("after %d bytes: got %v", len(written), err)

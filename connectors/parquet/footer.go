@@ -20,7 +20,7 @@ const (
 	// Upper bounds on the memory behind an element of a list in the footer, while it
 	// is decoded, and behind a chunk and a node of the schema for as long as they are kept.
 	itemCost  = 128
-	chunkCost = 80
+	chunkCost = 88
 	nodeCost  = 384
 )
 
@@ -53,6 +53,7 @@ type chunkPages struct {
 	Type       format.Type             `thrift:"1,required"`
 	Codec      format.CompressionCodec `thrift:"4,required"`
 	Entries    int64                   `thrift:"5,required"` // values and NULLs
+	Expanded   int64                   `thrift:"6,optional"`
 	Size       int64                   `thrift:"7,required"`
 	Data       int64                   `thrift:"9,required"`
 	Dictionary int64                   `thrift:"11,optional"`

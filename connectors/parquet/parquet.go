@@ -68,7 +68,42 @@ func (t *table) Info() connectors.Info {
 }
 
 func (t *table) Read(ctx context.Context, req *connectors.Request, emit connectors.Emit) error {
-	s := newScan(t, req)
+	if _, inOrder := t.file.(connectors.ReadsAhead); inOrder {
+		return t.scanGroups(ctx, 0, len(t.groups), t.env, req, emit)
+	}
+	groups := connectors.Pieces{Sizes: make([]int64, len(t.groups)), Read: t.scanGroups}
+	for i := range t.groups {
+		groups.Sizes[i] = t.decodedSize(&t.groups[i], req)
+	}
+	return groups.Emit(ctx, t.env, req, emit)
+}
+
+// decodedSize guesses at the memory that the batches of a row group take.
+func (t *table) decodedSize(group *rowGroup, req *connectors.Request) int64 {
+	const most = 1 << 32 // A footer may claim anything.
+	rows, size := min(group.Rows, most), int64(0)
+	for _, column := range req.Columns {
+		n := t.columns[column.Index]
+		if size += rows * int64(cmp.Or(n.typ.Width(), 4)); n.typ.Width() == 0 {
+			for _, l := range t.leaves[n.firstLeaf:n.endLeaf] {
+				size += min(max(0, group.Chunks[l.index].Pages.Expanded), most)
+			}
+		}
+	}
+	return min(size, most)
+}
+
+// scanGroups reads some row groups as a table of their own.
+func (t *table) scanGroups(ctx context.Context, first, end int, env *connectors.Env, req *connectors.Request, emit connectors.Emit) error {
+	part := *t
+	part.env, part.groups, part.rows = env, t.groups[:end], 0
+	for _, group := range t.groups[first:end] {
+		part.rows += group.Rows
+	}
+	if env != t.env {
+		part.charged = 0 // The footer is no part of an early read's share.
+	}
+	s := newScan(&part, first, req)
 	defer s.close()
 	for {
 		if ctx.Err() != nil {
@@ -87,7 +122,7 @@ func (t *table) Read(ctx context.Context, req *connectors.Request, emit connecto
 			return err
 		}
 		if req.Progress != nil {
-			req.Progress(float64(s.first) / float64(t.rows))
+			req.Progress(float64(s.first) / float64(part.rows))
 		}
 	}
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/rowdiff/rowdiff/stream"
 )
 
-// scan is one read of a table.
+// scan is one read of a table, from some row group on.
 type scan struct {
 	table   *table
 	memory  account
@@ -47,9 +47,9 @@ type varyingColumn struct {
 	fill func(out *pending, rows, limit int) error
 }
 
-func newScan(t *table, req *connectors.Request) *scan {
+func newScan(t *table, group int, req *connectors.Request) *scan {
 	env := t.env
-	s := &scan{table: t, loader: newLoader(t), memory: account{pool: env.Pool, limit: env.Budget.Reader()}}
+	s := &scan{table: t, group: group, loader: newLoader(t), memory: account{pool: env.Pool, limit: env.Budget.Reader()}}
 	s.memory.held.Store(t.charged)
 	for place, column := range req.Columns {
 		s.addColumn(place, t.columns[column.Index])
@@ -72,7 +72,7 @@ func newScan(t *table, req *connectors.Request) *scan {
 func (s *scan) addColumn(place int, n *node) {
 	start := len(s.cursors)
 	for _, l := range s.table.leaves[n.firstLeaf:n.endLeaf] {
-		s.cursors = append(s.cursors, &cursor{scan: s, leaf: l, page: page{next: s.table.chunkStart(l, 0)}})
+		s.cursors = append(s.cursors, &cursor{scan: s, leaf: l, page: page{next: s.table.chunkStart(l, s.group)}})
 	}
 	c := s.cursors[start]
 	if width := n.typ.Width(); width > 0 {

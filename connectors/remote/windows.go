@@ -33,6 +33,9 @@ type window struct {
 
 func (w *window) end() int64 { return w.offset + int64(len(w.data)) }
 
+// ReadsAhead marks a connectors.ReadsAhead.
+func (*windows) ReadsAhead() {}
+
 func (ws *windows) ReadAt(b []byte, offset int64) (n int, err error) {
 	if offset < 0 {
 		return 0, fs.ErrInvalid

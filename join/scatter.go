@@ -1,0 +1,50 @@
+package join
+
+import (
+	"slices"
+
+	"github.com/cespare/xxhash/v2"
+)
+
+const partitions = 256
+
+func partitionOf(hash uint64) int { return int(hash >> 56) }
+
+// scatterer is a worker's room for spreading rows over the partitions.
+type scatterer struct{ placed, sorted []placed }
+
+// placed is where a packed row lies, and where it is to go.
+type placed struct{ at, end, keySize, partition int32 }
+
+// scatter adds each of some packed rows to its partition. It sorts them first, so that it takes each lock once.
+func (s *scatterer) scatter(to *shelf, rows []byte) {
+	var next [partitions + 1]int32
+	all := s.placed[:0]
+	for at := 0; at < len(rows); {
+		keyAt, keyEnd, end := bounds(rows[at:])
+		partition := partitionOf(xxhash.Sum64(rows[at+keyAt : at+keyEnd]))
+		all = append(all, placed{int32(at), int32(at + end), int32(keyEnd - keyAt), int32(partition)})
+		next[partition+1]++
+		at += end
+	}
+	for partition := range partitions {
+		next[partition+1] += next[partition]
+	}
+	sorted := slices.Grow(s.sorted[:0], len(all))[:len(all)]
+	for _, r := range all {
+		sorted[next[r.partition]] = r
+		next[r.partition]++
+	}
+	s.placed, s.sorted = all, sorted
+
+	for from := int32(0); int(from) < len(sorted); {
+		partition := sorted[from].partition
+		l := &to.lists[partition]
+		l.mu.Lock()
+		for _, r := range sorted[from:next[partition]] {
+			to.addRow(l, rows[r.at:r.end], int(r.keySize))
+		}
+		l.mu.Unlock()
+		from = next[partition]
+	}
+}
