@@ -13,8 +13,10 @@ import (
 
 // Matcher decides whether the two cells of one column match. It is for one goroutine.
 type Matcher struct {
-	column    *plan.Column
-	alike     bool
+	column *plan.Column
+	alike  bool
+	// literal says that cells match only if they are the same bytes.
+	literal   bool
 	quick     quickMatch
 	tolerance *tolerance
 	fuzzy     *fuzzy
@@ -28,6 +30,9 @@ type Matcher struct {
 // NewMatcher returns the matcher of a column.
 func NewMatcher(c *plan.Column) *Matcher {
 	m := &Matcher{column: c, alike: c.Alike(), quick: newQuickMatch(c)}
+	if t := &c.Sides[stream.Source].Type; m.alike && !c.Loose() && !t.OrText {
+		m.literal = t.Kind != value.Null && t.Kind != value.Float && t.Kind != value.Number && !t.Kind.Nested()
+	}
 	if c.Absolute > 0 || c.Relative > 0 {
 		m.tolerance = newTolerance(c.Absolute, c.Relative)
 	} else if c.MaxEdits > 0 || c.MinSimilarity > 0 {
@@ -51,7 +56,7 @@ func (m *Matcher) Match(source, target []byte) bool {
 		return source == nil && target == nil && m.column.NullsMatch
 	case m.alike && bytes.Equal(source, target):
 		return true
-	case m.column.Clash:
+	case m.column.Clash || m.literal:
 		return false
 	case m.quick != nil && m.quick(source, target):
 		return true
