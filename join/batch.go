@@ -46,8 +46,8 @@ func (b *batcher) take(size int) []byte {
 	return taken
 }
 
-// unpack returns the rows of some records, which come to size bytes.
-func (b *batcher) unpack(change Change, records [][]byte, size int) *Batch {
+// unpack returns the rows of some records, whose weights come to size.
+func (b *batcher) unpack(change Change, records []row, size int) *Batch {
 	out, rows, columns := &b.batch, len(records), len(b.Plan.Columns)
 	if out.Matches == nil {
 		out.Cells, out.Matches = [2][]stream.Vector{make([]stream.Vector, columns), make([]stream.Vector, columns)}, make([]stream.Vector, columns)
@@ -80,7 +80,7 @@ func (b *batcher) unpack(change Change, records [][]byte, size int) *Batch {
 }
 
 // split reads the keys and mismatches of some records, and finds their tuples.
-func (b *batcher) split(records [][]byte, edited []byte) {
+func (b *batcher) split(records []row, edited []byte) {
 	out := &b.batch
 	for side := range b.tuples {
 		for which, tuples := range b.tuples[side] {
@@ -90,9 +90,9 @@ func (b *batcher) split(records [][]byte, edited []byte) {
 			b.tuples[side][which] = tuples[:len(records)]
 		}
 	}
-	var record, packed row
-	for i, bytes := range records {
-		record.parse(bytes)
+	var packed row
+	for i := range records {
+		record := &records[i]
 		out.keys = b.keys.decode(out.keys, record.key[1:], out.Change.Side())
 		if out.Change == Changed {
 			var edit []byte
@@ -101,10 +101,13 @@ func (b *batcher) split(records [][]byte, edited []byte) {
 				out.Matches[column].Values[i] = 0
 			}
 			edited = appendEdited(edited[len(edited):], record.tuples[stream.Source], edit)
-			record.tuples[stream.Target] = edited
 		}
 		for side := range record.tuples {
-			if whole := record.tuples[side]; len(whole) > 0 {
+			whole := record.tuples[side]
+			if side == int(stream.Target) && out.Change == Changed {
+				whole = edited
+			}
+			if len(whole) > 0 {
 				packed.parse(whole)
 				b.tuples[side][like][i], b.tuples[side][apart][i] = packed.tuples[like], packed.tuples[apart]
 			}

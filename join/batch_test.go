@@ -96,13 +96,15 @@ func TestBatchesHoldWhatRowsDo(t *testing.T) {
 		var got, want describer
 		piece, size := &pieceWorker{replay: &replay{join: w.join, change: change}, tally: w.tally, out: &want, batcher: batcher{join: w.join}}, 0
 		err := w.storage.mergeSorters(t.Context(), []*sorter{w.tally.sorter}, func(record []byte) error {
-			piece.piece, size = append(piece.piece, slices.Grow(slices.Clone(record), stream.Slack)), size+len(record)
-			return piece.writeRows(piece.piece[len(piece.piece)-1:])
+			var r row
+			r.parse(slices.Grow(slices.Clone(record), stream.Slack))
+			piece.group, size = append(piece.group, r), size+r.weight()
+			return piece.writeRows([]row{r})
 		})
 		if err != nil {
 			t.Fatal(err)
 		}
-		b := piece.batcher.unpack(change, piece.piece, size)
+		b := piece.batcher.unpack(change, piece.group, size)
 		for n := range b.Rows {
 			r := Row{Key: b.Key(n), Cells: [2][][]byte{make([][]byte, columns), make([][]byte, columns)}, Mismatch: make([]bool, columns)}
 			for column := 1; column < columns; column++ {

@@ -9,7 +9,7 @@ type cutter struct {
 	// runs holds what is left of each, and counts is how much of that the range being tried takes.
 	runs   [][]sortEntry
 	counts []int
-	// rowBytes is added to each record's size, and usual is the mean of the sums.
+	// rowBytes is added to each record's weight, and usual is about the mean of the sums.
 	rowBytes, usual int
 }
 
@@ -21,10 +21,10 @@ func newCutter(runs []*sortedRun, change Change, rowBytes int) *cutter {
 	for _, run := range runs {
 		from, _ := slices.BinarySearchFunc(run.all, change, byChange)
 		to, _ := slices.BinarySearchFunc(run.all, change+1, byChange)
-		c.runs, rows = append(c.runs, run.all[from:to]), rows+len(run.all)
-	}
-	for _, block := range c.blocks {
-		size += len(block)
+		c.runs = append(c.runs, run.all[from:to])
+		for i := from; i < to; i += 1 + (to-from)/64 {
+			rows, size = rows+1, size+c.blocks.weight(&run.all[i])
+		}
 	}
 	c.usual = 1 + size/rows + rowBytes
 	return c
@@ -70,9 +70,7 @@ func (c *cutter) try(step int) (size int) {
 		}
 		size += c.counts[i] * c.rowBytes
 		for n := range run[:c.counts[i]] {
-			if size += int(run[n].size); run[n].size == longRecord {
-				size += len(c.blocks.record(&run[n])) - longRecord
-			}
+			size += c.blocks.weight(&run[n])
 		}
 	}
 	return size

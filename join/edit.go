@@ -7,12 +7,13 @@ import "encoding/binary"
 // in a cell or two, so keeping the target as an edit nearly halves what is sorted and spilled.
 
 func appendEdit(dst, from, to []byte) []byte {
-	start, end := equalBytes(from, to), 0
-	most := min(len(from), len(to)) - start
-	for end+8 <= most && binary.LittleEndian.Uint64(from[len(from)-end-8:]) == binary.LittleEndian.Uint64(to[len(to)-end-8:]) {
-		end += 8
+	start := equalBytes(from, to)
+	from, changed := from[start:], to[start:]
+	for len(from) >= 8 && len(changed) >= 8 && [8]byte(from[len(from)-8:]) == [8]byte(changed[len(changed)-8:]) {
+		from, changed = from[:len(from)-8], changed[:len(changed)-8]
 	}
-	return append(binary.AppendUvarint(binary.AppendUvarint(dst, uint64(start)), uint64(end)), to[start:len(to)-end]...)
+	end := len(to) - start - len(changed)
+	return append(binary.AppendUvarint(binary.AppendUvarint(dst, uint64(start)), uint64(end)), changed...)
 }
 
 // appendEdited appends the row that an edit makes of another.

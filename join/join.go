@@ -86,8 +86,10 @@ type join struct {
 	// settled says that rows are no longer kept loose. It and resident change only while no job is under way.
 	settled  bool
 	resident *table
-	workers  []*worker
-	meters   struct{ compare, partition, join *stream.Meter }
+	// lender is the resident table if the sorters borrow its rows, which then stay to the end.
+	lender  *table
+	workers []*worker
+	meters  struct{ compare, partition, join *stream.Meter }
 }
 
 // Run reads both sides to their end. Batches left in the channels on failure are the caller's.
@@ -100,6 +102,7 @@ func Run(ctx context.Context, o *Options, in [2]chan *stream.Batch) (*Tally, err
 	j.shelves = slices.Concat([]*shelf{j.log}, j.loose[:], j.partitioned[:])
 	defer func() {
 		j.resident.free()
+		j.lender.free()
 		for _, w := range j.workers {
 			w.tally.sorter.free()
 			w.repeats.free()

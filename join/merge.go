@@ -20,8 +20,9 @@ type sortedRun struct {
 	all, entries []sortEntry
 	disk         []spill.ID
 	rest         []byte // of the block read from disk
-	// record is the current one, and prefix the start of its key.
+	// record is the current one, which in memory the rest of its block follows, and prefix the start of its key.
 	record []byte
+	weight int
 	prefix keyPrefix
 }
 
@@ -30,11 +31,12 @@ type keyPrefix [2]uint64
 
 const prefixBytes = 16
 
-// prefixOf pads a short key with zeros. It reads into the slack after the key's block.
-func prefixOf(key []byte) keyPrefix {
+// prefixWords pads a short key with zeros. It reads into the slack after the key's block.
+// It returns no array, which would pass through memory and stall whoever copied it.
+func prefixWords(key []byte) (high, low uint64) {
 	const all = 1<<64 - 1
 	size, first := uint(8*len(key)), key[:prefixBytes]
-	return keyPrefix{binary.BigEndian.Uint64(first) &^ (all >> size), binary.BigEndian.Uint64(first[8:]) &^ (all >> (max(size, 64) - 64))}
+	return binary.BigEndian.Uint64(first) &^ (all >> size), binary.BigEndian.Uint64(first[8:]) &^ (all >> (max(size, 64) - 64))
 }
 
 func (a keyPrefix) change() Change { return Change(a[0] >> 56) }
@@ -57,7 +59,7 @@ func (r *sortedRun) next() (bool, error) {
 	switch {
 	case len(r.entries) > 0:
 		e := &r.entries[0]
-		r.record, r.prefix, r.entries = r.index.record(e), e.prefix, r.entries[1:]
+		r.record, r.weight, r.prefix, r.entries = r.index.record(e), r.index.weight(e), e.prefix, r.entries[1:]
 		return true, nil
 	case len(r.rest) > 0:
 	case len(r.disk) > 0:
@@ -70,8 +72,10 @@ func (r *sortedRun) next() (bool, error) {
 	default:
 		return false, nil
 	}
-	from, to, end := bounds(r.rest)
-	r.record, r.prefix, r.rest = r.rest[:end], prefixOf(r.rest[from:to]), r.rest[end:]
+	var next row
+	next.parse(r.rest)
+	r.record, r.weight, r.rest = next.whole, next.weight(), r.rest[len(next.whole):]
+	r.prefix[0], r.prefix[1] = prefixWords(next.key)
 	return true, nil
 }
 
@@ -138,10 +142,8 @@ func (s *storage) newMerger(ctx context.Context, sorters []*sorter) (*merger, er
 
 func (m *merger) ended() bool { return len(m.heap) == 0 }
 
-// record returns the current record, and whether it lasts until the merger is freed and not only until it advances.
-func (m *merger) record() (record []byte, lasts bool) {
-	return m.heap[0].record, len(m.heap[0].all) > 0
-}
+// current returns the run that has the current record.
+func (m *merger) current() *sortedRun { return m.heap[0] }
 
 func (m *merger) change() Change { return m.heap[0].prefix.change() }
 
@@ -174,7 +176,8 @@ func (m *merger) each(ctx context.Context, use func(record []byte) error) error 
 		if count%256 == 0 && ctx.Err() != nil {
 			return context.Cause(ctx)
 		}
-		if err := use(m.heap[0].record); err != nil {
+		_, _, end := bounds(m.heap[0].record)
+		if err := use(m.heap[0].record[:end]); err != nil {
 			return err
 		}
 		if err := m.advance(); err != nil {

@@ -22,6 +22,7 @@ const (
 	SortedOnDisk
 	WrittenInPieces
 	WrittenByColumn
+	WrittenFromResident
 	paths
 )
 
@@ -29,7 +30,7 @@ func (p Path) String() string {
 	return [...]string{
 		"changed in place", "changed in a partition", "changed against the resident table", "added against the resident table",
 		"loose rows scattered", "skipped by a merge", "realigned", "key log joined", "spilled", "split", "repeats paired", "partition set aside", "sorted on disk", "written in pieces",
-		"written by column",
+		"written by column", "written from the resident table",
 	}[p]
 }
 

@@ -116,7 +116,7 @@ func (w *worker) probeRow(t *table, packed []byte, hash uint64) {
 		w.tally.lone(Added, r, r.copies-pairs)
 	case slot != 0:
 		if t.mark(i, r.copies, inTarget) {
-			w.tally.pair(&w.found, r)
+			w.tally.pairFound(t, slot, &w.found, r)
 		}
 	case t == w.resident:
 		w.leaveAdded(r, hash)

@@ -12,21 +12,23 @@ import (
 type sortEntry struct {
 	prefix keyPrefix
 	block  int32
-	// size is that of the record, or longRecord if it has to be read from there.
-	at, size uint16
+	// weight is that of the record, or heavyRecord if it has to be read from there.
+	at, weight uint16
 }
 
-const longRecord = math.MaxUint16
+const heavyRecord = math.MaxUint16
 
 // recordBlocks are the blocks that some entries point into.
 type recordBlocks [][]byte
 
-func (b recordBlocks) record(e *sortEntry) []byte {
-	record, size := b[e.block][e.at:], int(e.size)
-	if size == longRecord {
-		_, _, size = bounds(record)
+// record returns a record and the rest of its block, without a look at them.
+func (b recordBlocks) record(e *sortEntry) []byte { return b[e.block][e.at:] }
+
+func (b recordBlocks) weight(e *sortEntry) int {
+	if e.weight == heavyRecord {
+		return weigh(b.record(e))
 	}
-	return record[:size]
+	return int(e.weight)
 }
 
 func (b recordBlocks) compare(x, y sortEntry) int {
@@ -153,7 +155,8 @@ func (s *radixSorter) sortFurther(entries []sortEntry, offset int) {
 	for i := range entries {
 		record := s.blocks.record(&entries[i])
 		from, to, _ := bounds(record)
-		entries[i].prefix, longest = prefixOf(record[min(from+offset, to):to]), max(longest, to-from)
+		entries[i].prefix[0], entries[i].prefix[1] = prefixWords(record[min(from+offset, to):to])
+		longest = max(longest, to-from)
 	}
 	if longest > offset && offset < deepest {
 		s.sort(entries, offset)

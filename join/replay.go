@@ -98,15 +98,19 @@ type pieceWorker struct {
 	*replay
 	tally *Tally
 	out   RowWriter
+	// piece holds records, some with the rest of their blocks, and group the next few of them parsed.
 	piece [][]byte
+	group []row
 	// copies holds the records that came from disk, whose blocks do not last.
 	copies []byte
 	// spans is the piece as a cutter gives it, which radix puts in order as entries.
 	spans   [][]sortEntry
 	entries []sortEntry
 	radix   radixSorter
-	lines   []uintptr
-	batcher batcher
+	// lines lists the memory to fetch, by the guess that each record has lastSize.
+	lines    []uintptr
+	lastSize int
+	batcher  batcher
 }
 
 func (w *pieceWorker) Take(context.Context) (bool, error) {
@@ -117,8 +121,9 @@ func (w *pieceWorker) Take(context.Context) (bool, error) {
 		return more, nil
 	}
 	for size := 0; size < w.pieceBytes && w.more(); {
-		record, lasts := w.records.record()
-		if !lasts {
+		run := w.records.current()
+		record := run.record
+		if len(run.all) == 0 {
 			if len(w.copies)+len(record) > cap(w.copies)-stream.Slack {
 				if len(w.copies) > 0 {
 					break
@@ -129,7 +134,7 @@ func (w *pieceWorker) Take(context.Context) (bool, error) {
 			w.copies = append(w.copies, record...)
 			record = w.copies[len(w.copies)-len(record):]
 		}
-		w.piece, size = append(w.piece, record), size+len(record)+w.rowBytes
+		w.piece, size = append(w.piece, record), size+run.weight+w.rowBytes
 		if err := w.records.advance(); err != nil {
 			return false, err
 		}
@@ -139,31 +144,25 @@ func (w *pieceWorker) Take(context.Context) (bool, error) {
 
 func (w *pieceWorker) Work() error {
 	defer w.meter.Busy.Since(time.Now())
-	// A group stays in the cache while it is taken apart. One of few rows would gain nothing by going column by column.
-	const groupBytes, fewest = 64 << 10, 4
+	const fewest = 4 // Fewer rows would gain nothing by going column by column.
 	if w.cutter != nil {
 		w.gather()
 	}
 	batches, _ := w.out.(BatchWriter)
 	for rest := w.piece; len(rest) > 0; {
-		rows, size := 0, 0
-		for ; rows < len(rest) && (rows == 0 || size+rows*w.rowBytes+len(rest[rows]) <= groupBytes); rows++ {
-			size += len(rest[rows])
-		}
-		group := rest[:rows]
-		w.prefetch(group)
+		size := w.nextGroup(rest)
 		var err error
-		if batches != nil && rows >= fewest {
+		if batches != nil && len(w.group) >= fewest {
 			w.Taken.note(WrittenByColumn, true)
-			err = batches.WriteBatch(w.batcher.unpack(w.change, group, size))
+			err = batches.WriteBatch(w.batcher.unpack(w.change, w.group, size))
 		} else {
-			err = w.writeRows(group)
+			err = w.writeRows(w.group)
 		}
 		if err != nil {
 			return err
 		}
 		w.meter.Bytes.Add(int64(size))
-		rest = rest[rows:]
+		rest = rest[len(w.group):]
 	}
 	return w.out.Encode()
 }
@@ -184,23 +183,47 @@ func (w *pieceWorker) gather() {
 	}
 }
 
-// prefetch fetches some records together, since they lie all over memory.
-func (w *pieceWorker) prefetch(records [][]byte) {
+// nextGroup parses as many records as stay in the cache while they are taken apart, puts the rows in
+// place of their loans, and returns their weight. They lie all over memory, so each step fetches all that it needs at once.
+func (w *pieceWorker) nextGroup(records [][]byte) (size int) {
+	const groupBytes = 64 << 10
 	w.lines = w.lines[:0]
-	for _, record := range records {
-		start, last := uintptr(base(record)), uintptr(min(len(record), 192)-1)
-		w.lines = append(w.lines, start, start+last/2, start+last)
+	for _, record := range records[:min(len(records), len(w.group)+16)] { // A group is about as long as the last.
+		w.addLines(record, w.lastSize)
 	}
 	stream.Prefetch(w.lines)
+	w.group, w.lines = w.group[:0], w.lines[:0]
+	for n, record := range records {
+		w.group = slices.Grow(w.group, 1)[:n+1]
+		r := &w.group[n]
+		r.parse(record)
+		weight := r.weight()
+		if n > 0 && size+n*w.rowBytes+weight > groupBytes {
+			w.group = w.group[:n]
+			break
+		}
+		if address, lent := readLoan(r.tuples[stream.Source]); lent > 0 {
+			r.tuples[stream.Source] = w.lender.at(address)[:lent]
+			w.addLines(r.tuples[stream.Source], lent)
+		}
+		size, w.lastSize = size+weight, len(r.whole)
+	}
+	w.Taken.note(WrittenFromResident, len(w.lines) > 0)
+	stream.Prefetch(w.lines)
+	return size
+}
+
+// addLines lists the cache lines at the start of some bytes. The processor fetches the rest of a long row by itself.
+func (w *pieceWorker) addLines(b []byte, size int) {
+	start, last := uintptr(base(b)), uintptr(min(max(size, 1), 129)-1)
+	w.lines = append(w.lines, start, start+last/2, start+last)
 }
 
 // writeRows gives the writer one row at a time. It is the twin of the batcher.
-func (w *pieceWorker) writeRows(records [][]byte) error {
-	var record row
+func (w *pieceWorker) writeRows(records []row) error {
 	var packed [2]row
 	t := w.tally
-	for _, bytes := range records {
-		record.parse(bytes)
+	for _, record := range records {
 		if t.failed = t.failed[:0]; w.change == Changed {
 			var edit []byte
 			t.failed, edit = cutColumns(t.failed, record.tuples[stream.Target])

@@ -71,6 +71,7 @@ func (j *join) buildResident(ctx context.Context, slots int64) error {
 	if err := j.eachRange(ctx, len(t.blocks), 1, func(w *worker, number, _ int) { w.build(t, number, flags[number]) }); err != nil {
 		return err
 	}
+	j.offerLoans()
 	return j.eachBlock(ctx, j.loose[stream.Target], (*worker).probeResident)
 }
 
@@ -90,8 +91,8 @@ func (w *worker) leaveAdded(r *row, hash uint64) {
 	l.mu.Unlock()
 }
 
-// sweepResident tallies what is left in the resident table, and frees it.
+// sweepResident tallies what is left in the resident table, and retires it.
 func (j *join) sweepResident(ctx context.Context) error {
-	defer j.resident.free()
+	defer j.retireResident()
 	return j.eachRange(ctx, len(j.resident.slots), 1<<15, func(w *worker, from, to int) { w.sweep(j.resident, from, to) })
 }

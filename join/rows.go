@@ -85,7 +85,9 @@ func (t *Tally) sort(change Change, rows [2]*row) {
 		if t.failure = t.join.Budget.CheckSorted("a differing row to write it out", source+target, t.join.rowBytes(max(source, target))); t.failure == nil {
 			if change == Changed {
 				t.edit = appendEdit(appendColumns(stream.Keep(t.edit), t.failed), wholes[stream.Source], wholes[stream.Target])
-				wholes[stream.Target] = t.edit
+				if wholes[stream.Target] = t.edit; len(t.loan) > 0 {
+					wholes[stream.Source] = t.loan
+				}
 			}
 			t.failure = t.sorter.add(t.ctx, change, rows[change.Side()].key, wholes, max(1, t.rank))
 		}

@@ -7,6 +7,9 @@ import (
 	"github.com/rowdiff/rowdiff/spill"
 )
 
+// cacheLine is the room to leave after what a worker writes for every row, or the next worker's would share a line with it.
+const cacheLine = 64
+
 // sorter puts one worker's differing or repeated rows in order, in memory and then on disk. A record
 // is a packed row whose key is the change and the key, and whose tuples are the two sides' rows,
 // a changed row's second as the columns that do not match and its edit of the first.
@@ -21,6 +24,7 @@ type sorter struct {
 	counts  [Changed + 1]int
 	runs    []*sortedRun
 	largest int
+	_       [cacheLine]byte
 }
 
 func (j *join) newSorter() *sorter {
@@ -41,7 +45,8 @@ func (s *sorter) add(ctx context.Context, change Change, key []byte, rows [2][]b
 	}
 	block := &s.blocks[len(s.blocks)-1]
 	*block = append(append(append(append(append(*block, header...), byte(change)), key...), rows[0]...), rows[1]...)
-	s.largest, s.counts[change] = max(s.largest, size), s.counts[change]+1
+	_, lent := readLoan(rows[0])
+	s.largest, s.counts[change] = max(s.largest, size+lent), s.counts[change]+1
 	if s.held += int64(unsafe.Sizeof(sortEntry{})); s.held < s.limit {
 		return nil
 	}
@@ -64,13 +69,16 @@ func (s *sorter) sorted(index recordBlocks, first int) *sortedRun {
 	count := next[Changed] + s.counts[Changed]
 	memory := s.pool.Allocate(count * int(unsafe.Sizeof(sortEntry{})))
 	entries := unsafe.Slice((*sortEntry)(base(memory)), count)
+	var record row
 	for i, block := range s.blocks {
 		for at := 0; at < len(block); {
-			from, to, size := bounds(block[at:])
-			prefix := prefixOf(block[at+from : at+to])
-			entries[next[prefix.change()]] = sortEntry{prefix, int32(first + i), uint16(at), uint16(min(size, longRecord))}
-			next[prefix.change()]++
-			at += size
+			record.parse(block[at:])
+			change := record.key[0]
+			e := &entries[next[change]]
+			e.prefix[0], e.prefix[1] = prefixWords(record.key)
+			e.block, e.at, e.weight = int32(first+i), uint16(at), uint16(min(record.weight(), heavyRecord))
+			next[change]++
+			at += len(record.whole)
 		}
 	}
 	radix := radixSorter{blocks: index}

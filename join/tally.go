@@ -55,7 +55,9 @@ type Tally struct {
 	failed []int
 	sorter *sorter
 	// edit holds a changed row's target on its way to the sorter, or back.
-	edit     []byte
+	edit []byte
+	// loan stands for the source row at hand, if the sorter may borrow that.
+	loan     []byte
 	reader   PairReader
 	watchers []Watcher
 	// rank counts the rows of a repeated key so far, so that they keep their order.
@@ -80,9 +82,13 @@ func (r *repeats) add(keys int64, lowest []byte) {
 	r.keys += keys
 }
 
+// unshared returns a slice that is followed by at least a cache line of its own.
+func unshared[T any](length int) []T { return make([]T, length, length+2*cacheLine) }
+
 func newTally(ctx context.Context, j *join) *Tally {
 	columns := j.Plan.Columns
-	t := &Tally{join: j, ctx: ctx, Mismatches: make([]int64, len(columns)), row: Row{Mismatch: make([]bool, len(columns))}}
+	t := &Tally{join: j, ctx: ctx, Mismatches: unshared[int64](len(columns)), row: Row{Mismatch: unshared[bool](len(columns))}}
+	t.failed, t.edit, t.loan = unshared[int](0), unshared[byte](0), unshared[byte](0)
 	if j.NewReader != nil {
 		t.reader = j.NewReader()
 	}
