@@ -3,7 +3,6 @@ package csv
 import (
 	"bytes"
 	"encoding/binary"
-	"math/bits"
 
 	"github.com/apache/arrow/go/v17/arrow"
 
@@ -105,12 +104,8 @@ func (c *column) survey(scratch []byte) []byte {
 // checked. The same check refuses any value in an empty column that faces JSON lists.
 func (c *column) readVarying() arrow.ArrayData {
 	pool, rows, width := c.env.Pool, c.grid.rows, len(c.info.Fields)
-	bounds, size := c.bounds, int32(0)
-	for at := c.Column.Index; at < rows*width; at += width {
-		size += bounds[at+1] - bounds[at] - 1
-	}
 	parts := stream.Parts{Rows: rows, Valid: pool.AllValid(rows), Offsets: pool.Allocate(4 * (rows + 1))}
-	values, offsets := pool.Allocate(int(size))[:0], stream.As[int32](parts.Offsets)
+	values, offsets := pool.Allocate(c.fieldBytes())[:0], stream.As[int32](parts.Offsets)
 	offsets[0] = 0
 	checked := c.Column.Type.Kind != value.Text
 	respelled := checked && c.notation != notation{}
@@ -140,72 +135,6 @@ func (c *column) readVarying() arrow.ArrayData {
 		c.checkNumbers(&parts, offsets)
 	}
 	return pool.Column(&c.Column.Type, parts)
-}
-
-// copyPlain copies cells from a row on, up to the first that is quoted or long, and
-// returns that row. An empty cell, which is NULL, costs no branch.
-func (c *column) copyPlain(parts *stream.Parts, values []byte, offsets []int32, row int) (stop int, out []byte) {
-	width, quote, last := len(c.info.Fields), c.quote, c.last
-	data, bounds, valid := c.grid.data[:cap(c.grid.data)], c.bounds, parts.Valid
-	used, nulls, room := len(values), 0, values[:cap(values)]
-	for at := row*width + c.Column.Index; row+1 < len(offsets); row, at = row+1, at+width {
-		from := int(bounds[at]) + 1
-		size := int(bounds[at+1]) - from
-		if last && size > 0 && data[from+size-1] == '\r' {
-			size--
-		}
-		cell := (*[stream.Slack]byte)(data[from:])
-		if size > stream.Slack || cell[0] == quote {
-			break
-		}
-		stream.MoveShort(room[used:], cell[:])
-		empty := uint(size-1) >> 63
-		valid[row>>3] ^= byte(empty) << (row & 7)
-		used, nulls = used+size, nulls+int(empty)
-		offsets[row+1] = int32(used)
-	}
-	parts.Nulls += nulls
-	return row, room[:used]
-}
-
-func (c *column) checkNumbers(parts *stream.Parts, offsets []int32) {
-	var seen value.Evidence
-	for row := range parts.Rows {
-		cell := parts.Values[offsets[row]:offsets[row+1]]
-		e := shortNumber(cell)
-		if e == 0 {
-			if parts.Valid[row>>3]>>(row&7)&1 == 0 {
-				continue
-			}
-			_, e = c.spelling(cell)
-		}
-		if seen |= e; !e.Within(c.Column.Allowed) {
-			c.refuse(row, cell)
-			break
-		}
-	}
-	c.Seen |= seen
-}
-
-// shortNumber is value.ClassifyNumber for up to eight digits with at most a point
-// among them, which it reads as one word. It returns 0 for anything else.
-func shortNumber(cell []byte) value.Evidence {
-	const ones, highs = 0x0101010101010101, 0x8080808080808080
-	if uint(len(cell)-1) >= 8 {
-		return 0
-	}
-	word := binary.LittleEndian.Uint64(cell[:8]) ^ ones*'0'
-	others := (word | (word&^highs + ones*(0x80-10))) & (highs >> (64 - 8*len(cell)))
-	digits := min(bits.TrailingZeros64(others)/8, len(cell))
-	switch {
-	case digits == 0 || byte(word) == 0 && digits > 1:
-		return 0
-	case others == 0:
-		return value.SawInteger
-	case others&(others-1) == 0 && cell[digits] == '.':
-		return value.SawFraction
-	}
-	return 0
 }
 
 // readFixed reads a column whose cells are converted.

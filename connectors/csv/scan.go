@@ -115,7 +115,7 @@ func (s *scanner) scanPlain(data []byte, first int, out []marks) {
 
 // classifyPortable sets the marks of whole blocks, eight bytes at a time.
 func classifyPortable(data []byte, separator, lineEnd, quote byte, out []marks) {
-	const ones, lows, highs = 0x0101010101010101, 0x7F7F7F7F7F7F7F7F, 0x8080808080808080
+	const lows = 0x7F7F7F7F7F7F7F7F
 	gather := func(tops uint64) uint64 { return tops * 0x0002040810204081 >> 56 }
 	equal := func(word uint64, c byte) uint64 {
 		x := word ^ ones*uint64(c)

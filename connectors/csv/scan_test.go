@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/rowdiff/rowdiff/stream"
 	"github.com/rowdiff/rowdiff/stream/value"
 )
 
@@ -96,6 +97,33 @@ func TestListEndsAgreesWithItsPortableTwin(t *testing.T) {
 				t.Fatalf("got %v, want %v and at most %d more", out, want, spareEnds)
 			}
 		}
+	}
+}
+
+func TestPlainIntegersAgreesWithClassifyNumber(t *testing.T) {
+	random, found := rand.New(rand.NewPCG(3, 4)), 0
+	for range 20_000 {
+		parts, offsets, want := stream.Parts{Rows: random.IntN(5)}, []int32{0}, true
+		for range parts.Rows {
+			cell := randomBytes(random, strings.Repeat("0123456789", 9)+"-./:\xB5", 16)[:random.IntN(13)]
+			if len(cell) == 0 && random.IntN(4) > 0 {
+				parts.Nulls++
+			} else {
+				want = want && value.ClassifyNumber(cell) == value.SawInteger && cell[0] != '-'
+			}
+			parts.Values = append(parts.Values, cell...)
+			offsets = append(offsets, int32(len(parts.Values)))
+		}
+		parts.Values = append(parts.Values, randomBytes(random, "0x", stream.Slack)...)[:len(parts.Values)]
+		if want = want && parts.Nulls < parts.Rows; want {
+			found++
+		}
+		if plainIntegers(&parts, offsets) != want {
+			t.Fatalf("%q cut at %v, with %d NULLs: want %t", parts.Values, offsets, parts.Nulls, want)
+		}
+	}
+	if found < 1000 {
+		t.Errorf("only %d columns took the short way", found)
 	}
 }
 
