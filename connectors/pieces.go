@@ -25,13 +25,17 @@ type Pieces struct {
 // Emit passes on the rows of all the pieces, in order.
 func (p *Pieces) Emit(ctx context.Context, env *Env, req *Request, emit Emit) error {
 	r := &piecesRead{Pieces: p, env: env, req: req, emit: emit}
-	workers, share := r.divide()
-	if workers < 2 || req.Preview {
+	for _, size := range p.Sizes {
+		r.total += size
+	}
+	workers := 1
+	if len(p.Sizes) > 1 && !req.Preview {
+		workers, r.early = env.Early(len(p.Sizes), slices.Sorted(slices.Values(p.Sizes))[len(p.Sizes)/2])
+	}
+	if workers < 2 {
 		return p.Read(ctx, 0, len(p.Sizes), env, req, emit)
 	}
-	early := *env
-	early.Threads, early.Budget = 1, stream.ReaderBudget(share/2)
-	r.early, r.room = &early, share/2
+	r.room = r.early.Budget.Reader()
 	// With two cores, the other side's reader has the other one, and reading early would only take memory.
 	for w := (&pieceReader{piecesRead: r}); env.Threads == 2 && req.Alone != nil && !req.Alone.Load() && w.take(); {
 		if err := w.Give(ctx); err != nil {
@@ -57,22 +61,18 @@ type piecesRead struct {
 	done, total  int64 // of the sizes
 }
 
-// divide returns how many goroutines should read, and the memory for each.
-func (r *piecesRead) divide() (workers int, share int64) {
+// Early returns how many goroutines should read some pieces of a usual size ahead of their turn, and what
+// each is lent. The batches that one holds may take as much memory again as its reader.
+func (e *Env) Early(pieces int, size int64) (workers int, lent *Env) {
 	const leastShare, mostShare = 16 * stream.MiB, 512 * stream.MiB
-	if len(r.Sizes) < 2 {
-		return 1, 0
+	memory, need := e.Budget.Reader()/4, max(leastShare, 3*size)
+	if need > min(memory, mostShare) {
+		return 1, e
 	}
-	for _, size := range r.Sizes {
-		r.total += size
-	}
-	memory, usual := r.env.Budget.Reader()/4, slices.Sorted(slices.Values(r.Sizes))[len(r.Sizes)/2]
-	need := max(leastShare, 3*usual)
-	if need > mostShare {
-		return 1, 0
-	}
-	workers = max(1, min((3*r.env.Threads+3)/4, len(r.Sizes), int(memory/need)))
-	return workers, min(memory/int64(workers), mostShare)
+	workers = max(1, min((3*e.Threads+3)/4, pieces, int(memory/need)))
+	early := *e
+	early.Threads, early.Budget = 1, stream.ReaderBudget(min(memory/int64(workers), mostShare)/2)
+	return workers, &early
 }
 
 // pieceReader reads one run of pieces at a time.

@@ -18,38 +18,33 @@ var errUnsettled = errors.New("the columns are not settled")
 
 const exportAlike = "export the files alike, or " + narrowerPattern
 
-// merge opens each file in turn and makes one list of columns of theirs. With whole
-// set, it reads them through.
+// merge opens each file and makes one list of columns of theirs. With whole set, it reads them through.
 func (t *multi) merge(ctx context.Context, whole bool) error {
 	t.fields, t.formats, t.partial, t.mayGrow = nil, nil, false, false
 	union := t.spec.Options.UnionByName
 	var first string
 	var empty error
-	for i := range t.parts {
-		p := &t.parts[i]
-		var fields []value.Field
-		p.blank = nil
-		err := t.visit(ctx, p, whole, func(o *openPart) error {
-			info := o.Info()
-			fields, p.width, p.notes, p.warnings = o.fields, len(o.fields), info.Notes, info.Warnings
-			t.partial, t.mayGrow = t.partial || info.Partial, t.mayGrow || info.MayGrow
-			if !slices.Contains(t.formats, info.Format) {
-				t.formats = append(t.formats, info.Format)
+	err := t.describeAll(ctx, whole, func(i int, d *description) error {
+		p, fields, err := &t.parts[i], d.fields, d.err
+		if p.blank = nil; err == nil {
+			p.width, p.notes, p.warnings = len(fields), d.info.Notes, d.info.Warnings
+			t.partial, t.mayGrow = t.partial || d.info.Partial, t.mayGrow || d.info.MayGrow
+			if !slices.Contains(t.formats, d.info.Format) {
+				t.formats = append(t.formats, d.info.Format)
 			}
-			return nil
-		})
+		}
 		// Writers leave a text file with no bytes for a part with no rows. In any other format that is damage.
 		name := t.volume.name(p.path)
 		if p.empty = errors.Is(err, errEmpty) && len(choose(t.spec.Formats, t.spec.Format, nil, name).Magic) == 0; p.empty {
 			empty = err
-			continue
+			return nil
 		}
 		switch {
 		case err != nil:
 			return err
 		case first == "":
 			first, t.fields = name, fields
-			continue
+			return nil
 		}
 		places, added := placesOf(t.fields, fields, union)
 		switch differ := len(added) > 0 || len(fields) != len(t.fields); {
@@ -75,9 +70,10 @@ func (t *multi) merge(ctx context.Context, whole bool) error {
 		for _, at := range added {
 			t.fields = append(t.fields, fields[at])
 		}
-		if err := connectors.CheckColumns(t.name, len(t.fields)); err != nil {
-			return err
-		}
+		return connectors.CheckColumns(t.name, len(t.fields))
+	})
+	if err != nil {
+		return err
 	}
 	if first == "" {
 		return empty
