@@ -20,7 +20,6 @@
 package join
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"sync/atomic"
@@ -139,14 +138,14 @@ func Run(ctx context.Context, o *Options, in [2]chan *stream.Batch) (*Tally, err
 	if err := j.joinPartitions(ctx); err != nil {
 		return nil, err
 	}
+	if o.Plan.PairRepeats {
+		if err := j.pairRepeats(ctx); err != nil {
+			return nil, err
+		}
+	}
 	total := j.workers[0].tally
 	for _, w := range j.workers[1:] {
 		total.merge(w.tally)
-	}
-	if o.Plan.PairRepeats {
-		if err := cmp.Or(j.pairRepeats(ctx, total), total.settle()); err != nil {
-			return nil, err
-		}
 	}
 	o.Taken.note(Spilled, o.Store.Bytes() > 0)
 	for side := range total.Rows {

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/binary"
+	"sync"
 	"time"
 
 	"github.com/cespare/xxhash/v2"
@@ -98,20 +99,30 @@ type repeatPairer struct {
 	parsed [2]row
 }
 
-// pairRepeats pairs up the rows that every worker has set aside.
-func (j *join) pairRepeats(ctx context.Context, t *Tally) error {
-	defer j.meters.join.Busy.Since(time.Now())
-	p := &repeatPairer{tally: t}
+// pairRepeats pairs up the rows that the workers have set aside. All the rows of a key were
+// in one partition, and so are in one worker's sorter.
+func (j *join) pairRepeats(ctx context.Context) error {
+	share := *j.storage
+	share.high /= int64(j.Threads)
+	var huge sync.Mutex // Pairing holds a row several times, so only one worker at a time may have huge ones.
+	return j.each(ctx, len(j.workers), func(ctx context.Context, w *worker, i int) error {
+		rows := j.workers[i].repeats
+		if rows.largest > stream.BatchBytes {
+			huge.Lock()
+			defer huge.Unlock()
+		}
+		defer j.meters.join.Busy.Since(time.Now())
+		return (&repeatPairer{tally: w.tally}).pair(ctx, &share, rows)
+	})
+}
+
+func (p *repeatPairer) pair(ctx context.Context, s *storage, rows *sorter) error {
 	for _, q := range []*queue{&p.equal, &p.others[stream.Source], &p.others[stream.Target]} {
-		q.storage = j.storage
+		q.storage = s
 		defer q.free()
 	}
-	var sorters []*sorter
-	for _, w := range j.workers {
-		sorters = append(sorters, w.repeats)
-	}
 	var record, r row
-	err := j.storage.mergeSorters(ctx, sorters, func(packed []byte) error {
+	err := s.mergeSorters(ctx, []*sorter{rows}, func(packed []byte) error {
 		record.parse(packed)
 		side := stream.Side(record.copies >> 62)
 		r.parse(record.tuples[side])

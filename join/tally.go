@@ -248,6 +248,7 @@ func (t *Tally) merge(other *Tally) {
 	}
 	for side, r := range other.repeated {
 		t.repeated[side].add(r.keys, r.lowest)
+		t.RepeatedKeys[side] += other.RepeatedKeys[side]
 	}
 	t.Examples = append(t.Examples, other.Examples...)
 }
