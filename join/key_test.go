@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"math"
 	"math/big"
+	"math/rand/v2"
 	"slices"
 	"strconv"
 	"strings"
@@ -157,6 +158,28 @@ func TestStoredNumberPairsOnlyWithAFloatThatSpellsIt(t *testing.T) {
 				t.Errorf("%s in the %s: want %t", number, side, want)
 			}
 		}
+	}
+}
+
+func TestTextKeysAgreeWithTheEncoder(t *testing.T) {
+	r, quick := rand.New(rand.NewPCG(4, 0)), 0
+	for range 100 {
+		rows := make([][]value.Value, 1+r.IntN(20))
+		for i := range rows {
+			rows[i] = []value.Value{randomValue(r, &textType, 0.02)}
+		}
+		stage, k := keyedOf(t, planOf(1, both(textType)), rows)
+		if stage.plainText(k) {
+			quick++
+		}
+		for i, row := range rows {
+			if want := encode(stage.keys, stream.Source, row...); !bytes.Equal(k.key(i), want) {
+				t.Fatalf("%s has the key %.40x, want %.40x", value.Brief(&row[0]), k.key(i), want)
+			}
+		}
+	}
+	if quick < 50 || quick == 100 {
+		t.Errorf("%d of 100 batches took the quick way", quick)
 	}
 }
 

@@ -62,7 +62,9 @@ func (s *keyStage) Work(b *stream.Batch) (*keyed, error) {
 	offsets := stream.As[int32](parts.Offsets)
 	offsets[0] = 0
 	rose := false
-	if parts.Values, rose = s.encodeIntegers(k, offsets); parts.Values == nil {
+	if s.plainText(k) {
+		parts.Values = s.encodeText(&k.views[0], offsets)
+	} else if parts.Values, rose = s.encodeIntegers(k, offsets); parts.Values == nil {
 		parts.Values = s.encodeCells(k, offsets)
 	}
 	column := s.Pool.Column(&s.keyType, parts)
@@ -97,6 +99,31 @@ func (s *keyStage) encodeCells(k *keyed, offsets []int32) []byte {
 	values := s.Pool.Allocate(len(out))
 	copy(values, out)
 	s.scratch = stream.Keep(out)
+	return values
+}
+
+// plainText reports whether each key of a batch is one cell of text, as it is.
+func (s *keyStage) plainText(k *keyed) bool {
+	if s.Plan.PairBy != plan.ByKey || len(s.keys.parts) != 1 {
+		return false
+	}
+	v, part := &k.views[0], &s.keys.parts[0]
+	return v.Valid == nil && v.Indexes == nil && v.Type.Kind == value.Text && !v.Type.OrText &&
+		part.like.Kind == value.Text && part.class == bytesKey && !part.column.JSON && !part.column.Clash
+}
+
+// encodeText is the quick way for plain text.
+func (s *keyStage) encodeText(v *stream.Vector, offsets []int32) []byte {
+	values := s.Pool.Allocate(int(v.Offsets[v.Rows]) + v.Rows)
+	for row, from := range v.Offsets[:v.Rows] {
+		cell, key := v.Values[from:v.Offsets[row+1]], values[int(from)+row:]
+		if key[0] = tagValue; len(cell) <= stream.Slack {
+			stream.MoveShort(key[1:], cell)
+		} else {
+			copy(key[1:], cell)
+		}
+		offsets[row+1] = v.Offsets[row+1] + int32(row+1)
+	}
 	return values
 }
 
