@@ -7,7 +7,7 @@ import (
 	"github.com/rowdiff/rowdiff/stream"
 )
 
-// The loops here are most of the cost of a shuffled comparison, and bounds checks were
+// The loops here are much of the cost of a shuffled comparison, and bounds checks were
 // half of theirs. They rely on the readers, which check offsets and dictionary indexes,
 // and on the stream.Slack after every buffer.
 
@@ -27,52 +27,50 @@ func element[T byte | int32](p unsafe.Pointer, i int) *T {
 	return (*T)(unsafe.Add(p, i*int(unsafe.Sizeof(T(0)))))
 }
 
-// moveWide copies a cell in whole steps of 32 bytes.
-func moveWide(to, from unsafe.Pointer, size int) {
-	for at := 0; ; {
-		*(*[16]byte)(unsafe.Add(to, at)) = *(*[16]byte)(unsafe.Add(from, at))
-		*(*[16]byte)(unsafe.Add(to, at+16)) = *(*[16]byte)(unsafe.Add(from, at+16))
-		if at += 32; at >= size {
-			return
-		}
-	}
+// shortRows is a call to write the headers, keys and varying cells of some rows. It stops
+// once a row would start after last, and at a row that has a long cell or needs a long header.
+type shortRows struct {
+	data     unsafe.Pointer
+	at, last int
+	keys     rawColumn
+	// For each tuple, these are its varying columns and the size of what comes before them.
+	columns [2][]rawColumn
+	fixed   [2]int
+	picked  []int32
+	// For each row, these are set to where its tuples start and where it ends.
+	starts [2][]int32
+	ends   []int32
 }
 
-// shortRowRoom is the most that writeShortRows writes for one row.
-func (p *packer) shortRowRoom() int {
-	return shortHeader + p.tuples[like].fixed + p.tuples[apart].fixed + (1+longestShort)*(1+len(p.raw[like])+len(p.raw[apart]))
+// room is the most that is written for one row.
+func (s *shortRows) room() int {
+	return shortHeader + s.fixed[like] + s.fixed[apart] + (1+longestShort)*(2+len(s.columns[like])+len(s.columns[apart]))
 }
 
-// writeShortRows adds rows to the chunk, until the stretch that began at an offset is
-// full, or a row has a long cell or needs a long header.
-func (p *packer) writeShortRows(b *keyed, picked []int32, began int) {
-	data, at, last := base(p.chunk.data), p.chunk.size(), len(p.chunk.data)-p.shortRowRoom()
-	keys := rawOf(&b.keys)
-	for _, index := range picked {
-		if at > last || stretchFull(at-began, len(p.starts[like])) {
-			break
+// writePortable makes the call, and returns how many rows it wrote.
+func (s *shortRows) writePortable() int {
+	at := s.at
+	for row, index := range s.picked {
+		from := int(*element[int32](s.keys.offsets, int(index)))
+		keySize := int(*element[int32](s.keys.offsets, int(index)+1)) - from
+		if at > s.last || keySize > longestShort {
+			return row
 		}
-		from := int(*element[int32](keys.offsets, int(index)))
-		keySize := int(*element[int32](keys.offsets, int(index)+1)) - from
-		if keySize > longestShort {
-			break
-		}
-		moveWide(unsafe.Add(data, at+shortHeader), unsafe.Add(keys.values, from), keySize)
+		moveWide(unsafe.Add(s.data, at+shortHeader), unsafe.Add(s.keys.values, from), keySize)
 		likeAt := at + shortHeader + keySize
-		apartAt := writeShortCells(data, likeAt+p.tuples[like].fixed, p.raw[like], int(index))
-		end := apartAt + p.tuples[apart].fixed
-		if len(p.raw[apart]) > 0 && apartAt >= 0 {
-			end = writeShortCells(data, end, p.raw[apart], int(index))
+		apartAt := writeShortCells(s.data, likeAt+s.fixed[like], s.columns[like], int(index))
+		end := apartAt + s.fixed[apart]
+		if len(s.columns[apart]) > 0 && apartAt >= 0 {
+			end = writeShortCells(s.data, end, s.columns[apart], int(index))
 		}
 		head, fits := shortHead(keySize, apartAt-likeAt, end-apartAt)
 		if !fits { // as a size that is negative does not
-			break
+			return row
 		}
-		header := (*[shortHeader]byte)(unsafe.Add(data, at))
-		binary.LittleEndian.PutUint32(header[:], head)
-		p.starts[like], p.starts[apart] = append(p.starts[like], int32(likeAt)), append(p.starts[apart], int32(apartAt))
-		p.chunk.ends, at = append(p.chunk.ends, int32(end)), end
+		binary.LittleEndian.PutUint32((*[shortHeader]byte)(unsafe.Add(s.data, at))[:], head)
+		s.starts[like][row], s.starts[apart][row], s.ends[row], at = int32(likeAt), int32(apartAt), int32(end), end
 	}
+	return len(s.picked)
 }
 
 // writeShortCells writes one row of some columns and returns their end, or -1 at a long cell.
@@ -97,26 +95,47 @@ func writeShortCells(data unsafe.Pointer, at int, columns []rawColumn, index int
 	return at
 }
 
+// moveWide copies a cell in whole steps of 32 bytes.
+func moveWide(to, from unsafe.Pointer, size int) {
+	for at := 0; ; {
+		*(*[16]byte)(unsafe.Add(to, at)) = *(*[16]byte)(unsafe.Add(from, at))
+		*(*[16]byte)(unsafe.Add(to, at+16)) = *(*[16]byte)(unsafe.Add(from, at+16))
+		if at += 32; at >= size {
+			return
+		}
+	}
+}
+
 // fillFixed writes one column's cell of each picked row at that row's start.
 func fillFixed(data []byte, v *stream.Vector, picked, starts []int32) {
-	starts = starts[:len(picked)]
-	to, from := base(data), base(v.Values)
 	switch v.Width {
 	case 1:
-		for i, index := range picked {
-			*element[byte](to, int(starts[i])) = *element[byte](from, int(index))
-		}
+		fillCells[[1]byte](base(data), base(v.Values), picked, starts)
 	case 4:
-		for i, index := range picked {
-			*(*[4]byte)(unsafe.Add(to, starts[i])) = *(*[4]byte)(unsafe.Add(from, 4*int(index)))
-		}
+		fillCells[[4]byte](base(data), base(v.Values), picked, starts)
 	case 8:
-		for i, index := range picked {
-			*(*[8]byte)(unsafe.Add(to, starts[i])) = *(*[8]byte)(unsafe.Add(from, 8*int(index)))
-		}
+		fillCells[[8]byte](base(data), base(v.Values), picked, starts)
+	case 16:
+		fillCells[[16]byte](base(data), base(v.Values), picked, starts)
 	default:
 		for i, index := range picked {
 			copy(data[starts[i]:], v.Cell(int(index)))
 		}
+	}
+}
+
+func fillCells[T [1]byte | [4]byte | [8]byte | [16]byte](to, from unsafe.Pointer, picked, starts []int32) {
+	move := func(start, index int32) {
+		var cell T
+		*(*T)(unsafe.Add(to, start)) = *(*T)(unsafe.Add(from, int(index)*int(unsafe.Sizeof(cell))))
+	}
+	for ; len(picked) >= 4 && len(starts) >= 4; picked, starts = picked[4:], starts[4:] {
+		move(starts[0], picked[0])
+		move(starts[1], picked[1])
+		move(starts[2], picked[2])
+		move(starts[3], picked[3])
+	}
+	for i, index := range picked {
+		move(starts[i], index)
 	}
 }
