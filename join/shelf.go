@@ -53,7 +53,9 @@ type list struct {
 	disk   []spill.ID
 
 	rows, bytes, keyBytes int64
-	_                     [24]byte // Workers fill neighbouring lists, which then share no cache line.
+	// end is about where the next row will go, for prefetching.
+	end atomic.Uintptr
+	_   [16]byte // Workers fill neighbouring lists, which then share no cache line.
 }
 
 // shelf is a set of lists that fill together.

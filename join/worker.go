@@ -58,7 +58,8 @@ func (w *worker) work(ctx context.Context, jobs <-chan *job) error {
 			w.passOn(side, next, meter)
 		}
 		meter.Busy.Lap(&clock)
-		err = cmp.Or(w.tally.settle(), w.storage.relieve(ctx, w.storage.high, w.shelves))
+		// Room is left for the readers' idle buffers, which the pool would else drop and make anew.
+		err = cmp.Or(w.tally.settle(), w.storage.relieve(ctx, w.storage.high-w.storage.runBytes, w.shelves))
 		if next.Release(); err != nil {
 			return err
 		}
