@@ -3,6 +3,7 @@ package join
 import (
 	"context"
 	"encoding/binary"
+	"math/bits"
 
 	"github.com/rowdiff/rowdiff/stream"
 )
@@ -32,14 +33,30 @@ func (w *worker) logKeys(b *keyed, runs []run) {
 				previous = nil
 			}
 			key := b.key(i)
-			shared := equalBytes(previous[:min(len(previous), 0xFF)], key)
-			piece = binary.AppendUvarint(append(piece, byte(shared)), uint64(len(key)-shared))
-			piece, previous = append(piece, key[shared:]...), key
+			shared := sharedPrefix(previous, key)
+			if rest := key[shared:]; len(rest) <= 8 { // One word holds it, with the key's slack.
+				piece = binary.LittleEndian.AppendUint64(append(piece, byte(shared), byte(len(rest))), binary.LittleEndian.Uint64(rest[:8]))
+				piece = piece[:len(piece)-8+len(rest)]
+			} else {
+				piece = append(binary.AppendUvarint(append(piece, byte(shared)), uint64(len(rest))), rest...)
+			}
+			previous = key
 			rows, keyBytes = rows+1, keyBytes+int64(len(key))
 		}
 	}
 	flush()
 	w.scratch = stream.Keep(piece)
+}
+
+// sharedPrefix returns how many bytes two keys start with alike, up to what a byte can say. It reads into their slack.
+func sharedPrefix(a, b []byte) int {
+	most := min(len(a), len(b), 0xFF)
+	for at := 0; at < most; at += 8 {
+		if diff := binary.LittleEndian.Uint64(a[at:at+8]) ^ binary.LittleEndian.Uint64(b[at:at+8]); diff != 0 {
+			return min(most, at+bits.TrailingZeros64(diff)/8)
+		}
+	}
+	return most
 }
 
 // replayLog empties the log on every worker, passing its keys to use as rows.
