@@ -13,7 +13,7 @@ const (
 	aheadAfter = 2 * stream.MiB
 	// aheadBytes is the size of each buffer, of which a low memory limit allows fewer.
 	aheadBytes            = 128<<10 - stream.Slack
-	leastAhead, mostAhead = 2, 8
+	leastAhead, mostAhead = 2, 32
 )
 
 // ahead decompresses on a goroutine of its own, once its reader has shown that it wants much.
