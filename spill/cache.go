@@ -3,6 +3,7 @@ package spill
 import (
 	"os"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/cockroachdb/pebble/v2/vfs"
@@ -15,7 +16,7 @@ const (
 	leastPassing = stream.MiB / 2
 	// inFlight is how much the disk may have left to write before a Put waits for it.
 	inFlight = 32 * stream.MiB
-	// dropStep is how much of a table leaves the cache at once, as far again behind its reader.
+	// dropStep is how much of a table leaves the cache at once, when all of that has been read.
 	dropStep = stream.MiB
 )
 
@@ -28,8 +29,8 @@ type pageCache struct {
 	// writing is the tables on their way to the disk, oldest first, and unwritten their size.
 	writing   []openTable
 	unwritten int64
-	// passed has the paths of the tables that were sent.
-	passed map[string]bool
+	// passed has the sizes of the tables that were sent, by their paths.
+	passed map[string]int64
 }
 
 type openTable struct {
@@ -69,9 +70,9 @@ func (c *pageCache) enqueue(path string, table openTable) (due []openTable) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.passed == nil {
-		c.passed = map[string]bool{}
+		c.passed = map[string]int64{}
 	}
-	c.passed[path] = true
+	c.passed[path] = table.size
 	c.writing, c.unwritten = append(c.writing, table), c.unwritten+table.size
 	for len(c.writing) > 1 && c.unwritten > inFlight {
 		due, c.unwritten, c.writing = append(due, c.writing[0]), c.unwritten-c.writing[0].size, c.writing[1:]
@@ -95,9 +96,9 @@ type cachedFS struct {
 // Link is how Pebble gives an ingested table a name of its own.
 func (fs cachedFS) Link(from, to string) error {
 	fs.cache.mu.Lock()
-	if fs.cache.passed[from] {
+	if size, passed := fs.cache.passed[from]; passed {
 		delete(fs.cache.passed, from)
-		fs.cache.passed[to] = true
+		fs.cache.passed[to] = size
 	}
 	fs.cache.mu.Unlock()
 	return fs.FS.Link(from, to)
@@ -107,7 +108,7 @@ func (fs cachedFS) Link(from, to string) error {
 // since blocks are wanted back in about the order in which they were put.
 func (fs cachedFS) Open(name string, options ...vfs.OpenOption) (vfs.File, error) {
 	fs.cache.mu.Lock()
-	passed := fs.cache.passed[name]
+	size, passed := fs.cache.passed[name]
 	fs.cache.mu.Unlock()
 	if !passed {
 		return fs.FS.Open(name, options...)
@@ -116,18 +117,26 @@ func (fs cachedFS) Open(name string, options ...vfs.OpenOption) (vfs.File, error
 	if err != nil {
 		return nil, err
 	}
-	return passingFile{file}, nil
+	return passingFile{file, make([]atomic.Int64, size/dropStep)}, nil
 }
 
 func (fs cachedFS) Unwrap() vfs.FS { return fs.FS }
 
-// passingFile drops from the cache what has been read.
-type passingFile struct{ vfs.File }
+// passingFile drops from the cache what has been read. Workers read it in no fixed order, but each block once.
+type passingFile struct {
+	vfs.File
+	// read counts the bytes that have been read of each step.
+	read []atomic.Int64
+}
 
 func (f passingFile) ReadAt(p []byte, at int64) (int, error) {
 	n, err := f.File.ReadAt(p, at)
-	if step := (at + int64(n)) / dropStep; step > at/dropStep && step >= 2 {
-		drop(f.Fd(), (step-2)*dropStep, dropStep)
+	end := at + int64(n)
+	for step := at / dropStep; step < int64(len(f.read)) && step*dropStep < end; step++ {
+		from := step * dropStep
+		if f.read[step].Add(min(end, from+dropStep)-max(at, from)) == dropStep {
+			drop(f.Fd(), from, dropStep)
+		}
 	}
 	return n, err
 }
