@@ -21,7 +21,8 @@ const draftPrefix, lockSuffix = ".rowdiff-draft-", ".lock"
 // nothing. While it has one it holds a lock, and the next draft in the folder removes any that does not.
 type Draft struct {
 	*bufio.Writer
-	file *os.File
+	file  *os.File
+	ahead aheadWriter
 	// path is the name as it was given, and final where that leads, or empty for a device or a pipe.
 	path, final string
 	// name is the one that it has until Publish, once lock is set.
@@ -52,7 +53,8 @@ func NewDraft(path string) (*Draft, error) {
 		d.lock.Release()
 		return nil, WriteFailure(path, err)
 	}
-	d.Writer = bufio.NewWriterSize(d.file, BatchBytes)
+	d.ahead.file = d.file
+	d.Writer = bufio.NewWriterSize(&d.ahead, BatchBytes)
 	return d, nil
 }
 
@@ -62,7 +64,7 @@ func (d *Draft) create(mode os.FileMode) (err error) {
 	d.name = filepath.Join(folder, draftPrefix+rand.Text())
 	if d.file = createUnnamed(folder, mode); d.file == nil {
 		d.claimName()
-		d.file, err = os.OpenFile(d.name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+		d.file, err = os.OpenFile(d.name, os.O_RDWR|os.O_CREATE|os.O_EXCL, mode)
 	}
 	return err
 }
@@ -87,6 +89,13 @@ func removeDeadDrafts(folder string) {
 	}
 }
 
+// Hasten lets some goroutines take a share of the cost of writing a large file. Each adds 2 MiB to the resident memory.
+func (d *Draft) Hasten(helpers int) {
+	if helpers > 0 && d.final != "" && cachesHoles(d.file) {
+		d.ahead.helpers = make(chan struct{}, helpers)
+	}
+}
+
 // Path returns the path that the draft was started with.
 func (d *Draft) Path() string { return d.path }
 
@@ -108,7 +117,7 @@ func (d *Draft) Finish() error {
 		return nil
 	}
 	d.finished = true
-	err := d.Flush()
+	err := cmp.Or(d.Flush(), d.ahead.end())
 	if err == nil && d.final != "" && d.lock == nil {
 		d.claimName()
 		err = giveName(d.file, d.name)
@@ -130,6 +139,7 @@ func (d *Draft) Publish() error {
 
 // Discard removes the file, unless it has been published.
 func (d *Draft) Discard() {
+	d.ahead.working.Wait()
 	_ = d.file.Close() // It may be closed already, and its content is not wanted.
 	if d.lock != nil {
 		_ = os.Remove(d.name) // After Publish there is nothing by this name.

@@ -10,7 +10,7 @@ import (
 // createUnnamed opens a file in a folder that vanishes with the process unless giveName
 // is called. It returns nil where the file system cannot do that.
 func createUnnamed(folder string, mode os.FileMode) *os.File {
-	file, err := os.OpenFile(folder, os.O_WRONLY|unix.O_TMPFILE, mode)
+	file, err := os.OpenFile(folder, os.O_RDWR|unix.O_TMPFILE, mode)
 	if err != nil {
 		return nil
 	}

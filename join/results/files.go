@@ -39,6 +39,8 @@ type Files struct {
 	table     *table
 	change    join.Change
 	beginning sync.Mutex
+	// helpers is how many goroutines may hasten the next file.
+	helpers int
 }
 
 // NewFiles creates the folder, and makes sure that the files could be written.
@@ -115,6 +117,7 @@ func (f *Files) tableOf(change join.Change) (_ *table, err error) {
 			return nil, err
 		}
 	}
+	f.drafts[change].Hasten(f.helpers)
 	t, err := newTable(f.drafts[change], f.format, columns)
 	if err != nil {
 		return nil, stream.WriteFailure(f.path(change), err)

@@ -20,6 +20,14 @@ func (o Outputs) Writers(most int) (writers []join.RowWriter) {
 	if o.Files != nil && o.Accepted != nil && o.Accepted.repeats {
 		most = 1
 	}
+	// Two writers keep two cores busy. More would wait for their turns at the file.
+	helpers := (most - 1) / 2
+	if o.Files != nil {
+		o.Files.helpers = helpers
+	}
+	if o.Saver != nil {
+		o.Saver.draft.Hasten(helpers)
+	}
 	for range most {
 		w := &pieceWriter{Outputs: o}
 		if o.Saver != nil {
