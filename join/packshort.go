@@ -47,8 +47,8 @@ func (s *shortRows) room() int {
 	return shortHeader + s.fixed[like] + s.fixed[apart] + (1+longestShort)*(2+len(s.columns[like])+len(s.columns[apart]))
 }
 
-// writePortable makes the call, and returns how many rows it wrote.
-func (s *shortRows) writePortable() int {
+// write makes the call, and returns how many rows it wrote.
+func (s *shortRows) write() int {
 	at := s.at
 	for row, index := range s.picked {
 		from := int(*element[int32](s.keys.offsets, int(index)))

@@ -3,7 +3,6 @@ package spill
 import (
 	"cmp"
 	"fmt"
-	"time"
 
 	"github.com/cockroachdb/pebble/v2"
 	"github.com/cockroachdb/pebble/v2/vfs"
@@ -95,19 +94,12 @@ type tableFile struct {
 	file    vfs.File
 	pool    *stream.Pool
 	pending []byte
-	// cpu is what the writes have cost.
-	cpu time.Duration
-}
-
-func (f *tableFile) write(p []byte) (err error) {
-	f.cpu += cpuTimeOf(func() { _, err = f.file.Write(p) })
-	return err
 }
 
 func (f *tableFile) Write(p []byte) error {
 	for len(f.pending)+len(p) >= writeSize {
 		p = p[copy(f.pending[len(f.pending):writeSize], p):]
-		if err := f.write(f.pending[:writeSize]); err != nil {
+		if _, err := f.file.Write(f.pending[:writeSize]); err != nil {
 			return err
 		}
 		f.pending = f.pending[:0]
@@ -117,7 +109,8 @@ func (f *tableFile) Write(p []byte) error {
 }
 
 func (f *tableFile) Finish() error {
-	return cmp.Or(f.write(f.pending), f.close())
+	_, err := f.file.Write(f.pending)
+	return cmp.Or(err, f.close())
 }
 
 func (f *tableFile) Abort() { _ = f.close() } // The error that led here is the one to report.

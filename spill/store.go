@@ -6,8 +6,7 @@
 // and a full disk is an error of that call, where the memtable would retry for ever.
 // Nothing is synced.
 //
-// Two choices are made for each table. It is compressed once the store is large, and it is
-// sent on to the disk at once where that costs less than keeping it in the page cache.
+// Tables are compressed once the store is large.
 package spill
 
 import (
@@ -43,8 +42,6 @@ type Store struct {
 	// held is the bytes stored here, and bytes counts those of the siblings too.
 	held  atomic.Int64
 	bytes *atomic.Int64
-	// cache is nil in a sibling, whose pages soon come free in any case.
-	cache *pageCache
 
 	mu     sync.Mutex // held to open and to ingest
 	db     *pebble.DB
@@ -54,7 +51,7 @@ type Store struct {
 
 // NewStore returns an empty store in the folder, which reads blocks into the pool.
 func NewStore(folder *Folder, pool *stream.Pool) *Store {
-	return &Store{folder: folder, pool: pool, fs: unsynced{vfs.Default}, bytes: new(atomic.Int64), cache: new(pageCache)}
+	return &Store{folder: folder, pool: pool, fs: unsynced{vfs.Default}, bytes: new(atomic.Int64)}
 }
 
 // Sibling returns another empty store, whose blocks count among this one's Bytes. A store
@@ -122,10 +119,7 @@ func (s *Store) writeTable(path string, id ID, blocks [][]byte, c *compressor) e
 	}
 	s.held.Add(size)
 	s.bytes.Add(size)
-	if err = cmp.Or(err, w.Close()); err == nil && s.cache != nil {
-		s.cache.written(path, size, table.cpu)
-	}
-	return err
+	return cmp.Or(err, w.Close())
 }
 
 // Get returns a block in a buffer from the pool.
@@ -188,11 +182,7 @@ func (s *Store) open() error {
 		return err
 	}
 	s.path = filepath.Join(folder, "blocks-"+rand.Text())
-	fs := s.fs
-	if s.cache != nil {
-		fs = cachedFS{fs, s.cache}
-	}
-	s.db, err = pebble.Open(s.path, options(fs))
+	s.db, err = pebble.Open(s.path, options(s.fs))
 	return err
 }
 
@@ -200,9 +190,6 @@ func (s *Store) open() error {
 func (s *Store) Close() error {
 	if s.db == nil {
 		return nil
-	}
-	if s.cache != nil {
-		s.cache.close()
 	}
 	// A failure to close loses nothing: the files are deleted next.
 	_ = catchFatal(s.db.Close)

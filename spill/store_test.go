@@ -10,7 +10,6 @@ import (
 	"sync/atomic"
 	"syscall"
 	"testing"
-	"time"
 
 	"github.com/cockroachdb/pebble/v2/vfs"
 	"github.com/cockroachdb/pebble/v2/vfs/errorfs"
@@ -167,34 +166,6 @@ func TestADamagedPieceIsAnError(t *testing.T) {
 			t.Errorf("%d of %d bytes were accepted", cut, len(whole))
 		}
 	}
-}
-
-func TestBlocksComeBackFromTheDisk(t *testing.T) {
-	random := rand.New(rand.NewPCG(3, 4))
-	withStore(t, t.TempDir(), vfs.Default, func(store *Store) {
-		blocks, size := someBlocks(random, 1)
-		var firsts []ID
-		for put := int64(0); put < inFlight+2*size; put += size {
-			store.cache.ledger.credit = time.Hour
-			first, err := store.Put(t.Context(), blocks)
-			check(t, err)
-			firsts = append(firsts, first)
-		}
-		for _, first := range firsts {
-			wantBlocks(t, store, first, blocks)
-		}
-		if c := store.cache; len(c.passed) != len(firsts) || len(c.writing) >= len(firsts) || c.unwritten > inFlight {
-			t.Errorf("of %d tables, %d passed and %d are still open", len(firsts), len(c.passed), len(c.writing))
-		}
-		for path := range store.cache.passed {
-			file, err := cachedFS{vfs.Default, store.cache}.Open(path)
-			check(t, err)
-			if _, ok := file.(passingFile); !ok {
-				t.Errorf("%s is not read as a table that has passed", path)
-			}
-			check(t, file.Close())
-		}
-	})
 }
 
 // Pebble does without a few operations, such as asking for the disk's free space. Then every block must be intact.

@@ -1,5 +1,0 @@
-//go:build !amd64 || purego
-
-package join
-
-func (s *shortRows) write() int { return s.writePortable() }
