@@ -18,7 +18,8 @@ archives:
     files:
       - LICENSE
       - README.md
-      - docs/*
+      - docs/*.*
+      - docs/databases/*
       - examples/**/*
       - {src: bin/release/completions/*, dst: completions, strip_parent: true}
       - {src: bin/release/THIRD_PARTY_NOTICES, strip_parent: true}

@@ -1,30 +1,39 @@
 package rowdiff
 
 import (
-	"encoding/json"
+	"cmp"
+	"fmt"
+	"log/slog"
 	"strconv"
 
+	"github.com/rowdiff/rowdiff/connectors"
+	"github.com/rowdiff/rowdiff/connectors/database"
+	"github.com/rowdiff/rowdiff/connectors/format"
+	"github.com/rowdiff/rowdiff/connectors/source"
+	"github.com/rowdiff/rowdiff/stages/plan"
+	"github.com/rowdiff/rowdiff/stages/rule"
+	"github.com/rowdiff/rowdiff/stream/settings"
 	"github.com/rowdiff/rowdiff/stream/value"
 )
 
 // Config says what to compare and which differences to forgive. Each field is the
 // setting that its yaml tag names, and its zero value is that setting's default. The
-// help and range tags, here and in the types below, also make up [ConfigSchema].
+// other tags give its choices or its range, and make up [ConfigSchema].
 type Config struct {
 	Source               Source   `yaml:"source,expand" help:"The table that is taken as right."`
 	Target               Source   `yaml:"target,expand" help:"The table that is checked against the source."`
 	PrimaryKeys          []string `yaml:"primary_keys" help:"Columns that are unique together on each side. A renamed key has its target name."`
-	PairBy               string   `yaml:"pair_by" help:"How rows find their partners: by key (the default), position or content."`
-	DuplicateKeys        string   `yaml:"duplicate_keys" help:"What a key that repeats does: error (the default) stops the run, and pair pairs up its rows."`
-	SchemaMode           string   `yaml:"schema_mode" help:"Which columns may be on one side only: intersection (any), exact, allow_additions or allow_removals. Unset, a column that the target lacks is drift."`
+	PairBy               string   `yaml:"pair_by" choices:"key position content" help:"How rows find their partners: by key (the default), position or content."`
+	DuplicateKeys        string   `yaml:"duplicate_keys" choices:"error pair" help:"What a key that repeats does: error (the default) stops the run, and pair pairs up its rows."`
+	SchemaMode           string   `yaml:"schema_mode" choices:"intersection exact allow_additions allow_removals" help:"Which columns may be on one side only: intersection (any), exact, allow_additions or allow_removals. Unset, a column that the target lacks is drift."`
 	StrictTypes          bool     `yaml:"strict_types" help:"Fail every row of a column whose two types differ after the rules."`
 	NormalizeColumnNames bool     `yaml:"normalize_column_names" help:"Trim and lowercase column names."`
-	Threshold            float64  `yaml:"threshold" range:"[0,1]" help:"The largest mismatch ratio that is still a match."`
+	Threshold            float64  `yaml:"threshold" range:"[0,1]" fix:"give a ratio from 0 to 1, such as 0.05 for 5%" help:"The largest mismatch ratio that is still a match."`
 
-	DefaultAbsoluteTolerance float64    `yaml:"default_absolute_tolerance" range:"[0,)" help:"The absolute_tolerance of a column whose rule sets none."`
-	DefaultRelativeTolerance float64    `yaml:"default_relative_tolerance" range:"[0,)" help:"The relative_tolerance of a column whose rule sets none."`
+	DefaultAbsoluteTolerance float64    `yaml:"default_absolute_tolerance" range:"[0,)" fix:"give a finite number of 0 or more" help:"The absolute_tolerance of a column whose rule sets none."`
+	DefaultRelativeTolerance float64    `yaml:"default_relative_tolerance" range:"[0,)" fix:"give a finite number of 0 or more" help:"The relative_tolerance of a column whose rule sets none."`
 	DefaultTreatNullAsEqual  *bool      `yaml:"default_treat_null_as_equal" help:"Whether two NULLs match where no rule says. The default is true."`
-	DefaultWhitespaceMode    string     `yaml:"default_whitespace_mode" help:"The whitespace_mode of a column whose rule sets none."`
+	DefaultWhitespaceMode    string     `yaml:"default_whitespace_mode" choices:"none left right both" help:"The whitespace_mode of a column whose rule sets none."`
 	DefaultNullValues        []Sentinel `yaml:"default_null_values" help:"The null_values of a column whose rule sets none."`
 
 	Rules                 []Rule `yaml:"rules" help:"How single columns are compared. A column has one rule: the first that names it, else the first whose pattern fits."`
@@ -33,56 +42,93 @@ type Config struct {
 	OutputPath            string `yaml:"output_path,expand" help:"A folder to write the differing rows to."`
 	OutputFormat          string `yaml:"output_format" help:"The format of the files in output_path: parquet (the default), csv, json, ndjson or arrow."`
 
-	places places
-	// expansions holds the settings that took something from the environment, by path.
-	expansions map[string]expansion
+	origin settings.Origin
 }
 
-// Rule changes how the columns that it selects are compared. A field that is nil or an
-// empty string is not set, so a zero, a false or an empty list can override a default.
-type Rule struct {
-	ColumnNames []string `yaml:"column_names" help:"Selects columns by their exact names."`
-	Pattern     string   `yaml:"pattern" help:"Selects columns by a regular expression that matches the start of a name."`
-	Ignore      bool     `yaml:"ignore" help:"Leave the columns out."`
-	RenameTo    string   `yaml:"rename_to" help:"The target's name for the one column in column_names."`
-	Mask        bool     `yaml:"mask" help:"Compare the columns, but show none of their values. It holds whichever rule governs them."`
-
-	NullValues               []Sentinel        `yaml:"null_values" help:"Values to read as NULL, in the columns whose type can hold them (stage 1)."`
-	RegexReplace             []Replacement     `yaml:"regex_replace" help:"Regular expressions and what replaces them in text, in order (stage 2)."`
-	WhitespaceMode           string            `yaml:"whitespace_mode" help:"Which ends of text to trim: none, left, right or both (stage 3)."`
-	CaseInsensitive          bool              `yaml:"case_insensitive" help:"Lowercase text (stage 3)."`
-	ValueMap                 map[string]string `yaml:"value_map" help:"Translates the source's text into the target's terms (stage 4)."`
-	PadZeros                 *int              `yaml:"pad_zeros" range:"[0,1000]" help:"Turn values into text of at least this width, with zeros in front (stage 5)."`
-	DatetimeFormat           string            `yaml:"datetime_format" help:"A strptime pattern that parses text, such as %Y-%m-%d (stage 6)."`
-	AssumeTimezone           string            `yaml:"assume_timezone" help:"The zone whose wall time a timestamp with no zone shows, such as Europe/Paris (stage 6)."`
-	Timezone                 string            `yaml:"timezone" help:"The zone to show timestamps in, such as UTC. They must have a zone (stage 6)."`
-	CastTo                   string            `yaml:"cast_to" help:"The type to convert to: Int64, Float64, String, Boolean, Date or Datetime (stage 7)."`
-	MultiplyBy               json.Number       `yaml:"multiply_by" help:"An exact factor for the source's numbers, such as 0.01 for cents to dollars (after stage 7)."`
-	AbsoluteTolerance        *float64          `yaml:"absolute_tolerance" range:"[0,)" help:"Numbers match within this plus relative_tolerance times the source's size (stage 8)."`
-	RelativeTolerance        *float64          `yaml:"relative_tolerance" range:"[0,)" help:"The share of the source's size that is added to absolute_tolerance (stage 8)."`
-	TimeTolerance            string            `yaml:"time_tolerance" help:"Timestamps match within this gap, such as 1s or 500ms (stage 8)."`
-	CompareAs                string            `yaml:"compare_as" help:"With json, text compares as the JSON value that it spells (stage 8)."`
-	MaxLevenshteinDistance   *int              `yaml:"max_levenshtein_distance" range:"[0,)" help:"Texts match within this many edits (stage 8)."`
-	MinJaroWinklerSimilarity *float64          `yaml:"min_jaro_winkler_similarity" range:"(0,1]" help:"Texts match when this alike. It excludes max_levenshtein_distance (stage 8)."`
-	TreatNullAsEqual         *bool             `yaml:"treat_null_as_equal" help:"Whether two NULLs match (stage 9)."`
-}
-
-// Replacement is one entry of regex_replace.
-type Replacement struct{ Pattern, With string }
-
-// Sentinel is a value that stands for NULL in the columns whose type can hold it.
-type Sentinel struct {
-	kind value.Kind
-	text string
-}
+// The blocks of a configuration are declared beside the code that obeys them. To see their fields, run
+// go doc on the type that each stands for.
+type (
+	// Source is one side of a comparison. Printing or logging it leaves out its credentials.
+	Source = source.Source
+	// FileOptions are the reader options of a file source.
+	FileOptions = connectors.FileOptions
+	// Rule changes how the columns that it selects are compared.
+	Rule = rule.Rule
+	// Replacement is one entry of regex_replace.
+	Replacement = rule.Replacement
+	// Sentinel is a value that stands for NULL in the columns whose type can hold it.
+	Sentinel = settings.Scalar
+)
 
 // TextSentinel returns a sentinel for text columns.
-func TextSentinel(text string) Sentinel { return Sentinel{value.Text, text} }
+func TextSentinel(text string) Sentinel { return settings.NewScalar(value.Text, text) }
 
 // NumberSentinel returns a sentinel for numeric columns.
-func NumberSentinel(number float64) Sentinel {
-	return Sentinel{value.Number, strconv.FormatFloat(number, 'f', -1, 64)}
-}
+func NumberSentinel(number float64) Sentinel { return settings.Number(number) }
 
 // BoolSentinel returns a sentinel for boolean columns.
-func BoolSentinel(truth bool) Sentinel { return Sentinel{value.Bool, strconv.FormatBool(truth)} }
+func BoolSentinel(truth bool) Sentinel {
+	return settings.NewScalar(value.Bool, strconv.FormatBool(truth))
+}
+
+// SourceAt returns the source that an address stands for on the command line. That is a
+// file source, unless the address names a database and then, after a #, its table:
+//
+//	postgresql://analyst@host/sales#public.orders
+//	legacy.sqlite#orders
+//	warehouse.duckdb#main.orders
+func SourceAt(address string) Source { return source.At(address) }
+
+// SetOption is [Source.SetOption] for each side that takes the option. A side whose format has
+// no use for it, as Parquet has none for a separator, is read without it. If that is true of
+// both sides, the run fails.
+func (c *Config) SetOption(name, value string) error { return c.sources().SetOption(name, value) }
+
+// Conceal returns a message or a report with ${NAME} in place of the value of each
+// environment variable that the configuration used.
+func (c *Config) Conceal(text string) string { return c.origin.Conceal(text) }
+
+// String returns the settings that are set, without credentials.
+func (c Config) String() string { return settings.Print(c, database.Redact) }
+
+// GoString is like String, for the %#v verb.
+func (c Config) GoString() string { return "rowdiff.Config" + c.String() }
+
+// LogValue is like String, for package slog.
+func (c Config) LogValue() slog.Value { return slog.StringValue(c.String()) }
+
+func (c *Config) sources() source.Pair {
+	return source.Pair{Sides: [2]*Source{&c.Source, &c.Target}, Origin: c.origin}
+}
+
+// configBlock holds what the tags of a Config cannot say.
+func configBlock() settings.Block {
+	return settings.Block{Choices: map[string][]string{"output_format": format.Files().Names()}}
+}
+
+// compile checks the settings that are given, and returns those that the plan needs.
+func (c *Config) compile(check settings.Checker) *plan.Settings {
+	s := &plan.Settings{
+		PairBy: cmp.Or(plan.Pairing(c.PairBy), plan.ByKey), Keys: c.PrimaryKeys, PairRepeats: c.DuplicateKeys == "pair",
+		SchemaMode: c.SchemaMode, StrictTypes: c.StrictTypes, NormalizeNames: c.NormalizeColumnNames,
+		KeysPlace: c.origin.Line("primary_keys"), SchemaModePlace: c.origin.Place("schema_mode"),
+	}
+	c.sources().Check(check, s.PairBy)
+	settings.CheckTags(check, c, configBlock())
+	for _, name := range c.origin.EmptyVariables("output_path") { // Every such run would write to the folder above.
+		check.Fail("output_path", fmt.Sprintf("uses the environment variable %s, which is empty", name), fmt.Sprintf("set it, or give a default with ${%s:-default}", name))
+	}
+	rule.Compile(check, c.Rules, &Rule{
+		NullValues: c.DefaultNullValues, WhitespaceMode: c.DefaultWhitespaceMode, TreatNullAsEqual: c.DefaultTreatNullAsEqual,
+		AbsoluteTolerance: &c.DefaultAbsoluteTolerance, RelativeTolerance: &c.DefaultRelativeTolerance,
+	}, s)
+	return s
+}
+
+// checkComplete checks what Parse lets a caller fill in later.
+func (c *Config) checkComplete(check settings.Checker, guessKey bool) {
+	c.sources().CheckComplete(check)
+	if len(c.PrimaryKeys) == 0 && !guessKey && cmp.Or(plan.Pairing(c.PairBy), plan.ByKey) == plan.ByKey {
+		check.Lacks("primary_keys", "is missing or empty", "list the columns that identify a row, or set pair_by to position or content")
+	}
+}

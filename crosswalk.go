@@ -6,8 +6,10 @@ import (
 	"fmt"
 	"maps"
 
+	"github.com/rowdiff/rowdiff/connectors/pushdown"
 	"github.com/rowdiff/rowdiff/join"
 	"github.com/rowdiff/rowdiff/stages/propose"
+	"github.com/rowdiff/rowdiff/stages/rule"
 )
 
 // CrosswalkOptions say how much evidence an entry needs. A zero is the default.
@@ -74,7 +76,7 @@ func Crosswalk(ctx context.Context, config *Config, options Options, floors Cros
 			if len(entries) == 0 {
 				continue
 			}
-			if own, ok := p.ownRule(whole, &p.plan.Columns[i]); ok {
+			if own, ok := p.drafter().Keeping(whole, &p.plan.Columns[i]); ok {
 				proposals = append(proposals, valueMapProposal(p.plan.Columns[i].Name, own, entries))
 			}
 		}
@@ -88,22 +90,27 @@ func Crosswalk(ctx context.Context, config *Config, options Options, floors Cros
 
 // entries counts the pairs of values, and returns those that reach both floors, by column of the pipeline's plan.
 func (p *pipeline) entries(ctx context.Context, env *propose.Env, fraction, confidence float64, support int64) ([][]propose.Entry, error) {
-	if p.pair != nil {
-		return p.remoteEntries(ctx, fraction, confidence, support)
+	if p.pushdown != nil {
+		p.plan = pushdown.Mappable(p.plan)
+		job, refusals := p.compileSQL(p.plan)
+		if refusals != nil {
+			return nil, refusals[0]
+		}
+		p.Progress.Begin("joining")
+		return job.Entries(ctx, env.Budget, fraction, confidence, support)
 	}
 	p.plan = p.plan.KeepingText()
 	counts := propose.NewCrosswalk(env, p.plan, fraction)
 	defer counts.Close()
-	p.newReader = func() join.PairReader { return counts.NewReader() }
-	if _, err := p.run(ctx); err != nil {
+	if _, err := p.readPairs(ctx, func() join.PairReader { return counts.NewReader() }); err != nil {
 		return nil, err
 	}
 	return counts.Entries(ctx, confidence, support)
 }
 
-func valueMapProposal(column string, own ownRule, entries []propose.Entry) ValueMapProposal {
+func valueMapProposal(column string, own rule.Draft, entries []propose.Entry) ValueMapProposal {
 	proposal := ValueMapProposal{
-		Column: column, ValueMap: map[string]string{}, GoverningRuleIndex: own.governing, Rule: own.Rule, GoverningRuleShared: own.shared,
+		Column: column, ValueMap: map[string]string{}, GoverningRuleIndex: own.Governing, Rule: own.Rule, GoverningRuleShared: own.Shared,
 	}
 	maps.Copy(proposal.ValueMap, own.ValueMap)
 	for _, e := range entries {

@@ -4,161 +4,177 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/rowdiff/rowdiff/connectors"
+	"github.com/rowdiff/rowdiff/connectors/format"
+	"github.com/rowdiff/rowdiff/connectors/pushdown"
+	"github.com/rowdiff/rowdiff/connectors/source"
+	"github.com/rowdiff/rowdiff/connectors/source/tables"
 	"github.com/rowdiff/rowdiff/join"
+	"github.com/rowdiff/rowdiff/join/results"
 	"github.com/rowdiff/rowdiff/spill"
 	"github.com/rowdiff/rowdiff/stages"
 	"github.com/rowdiff/rowdiff/stages/plan"
+	"github.com/rowdiff/rowdiff/stages/propose"
+	"github.com/rowdiff/rowdiff/stages/rule"
 	"github.com/rowdiff/rowdiff/stream"
 )
 
 // pipeline is one pass over both tables:
 //
 //	source ─ read ─ stage ─ stage ─┐
-//	                               ├─ join ─ tally
+//	                               ├─ join ─ receiver
 //	target ─ read ─ stage ─ stage ─┘
 type pipeline struct {
 	*session
 	plan    *plan.Plan
 	meters  stream.Meters
-	stages  []*stages.Stage
 	spilled int64
-	// reserved is what the pool has been charged for copies of each side's largest batch.
-	reserved [2]int64
-	// alone says that the join is reading only one side.
-	alone atomic.Bool
-	// unparsed is a pushdown's count, by column, of what the stages would count.
+	// unparsed counts, by column name, the values that a datetime_format did not parse.
 	unparsed map[string]int64
-	outputs
-	// newReader, if set, makes what reads the pairs in place of comparing them.
-	newReader func() join.PairReader
+}
+
+// compare finds the differences, here or in SQL, and writes the outputs.
+func (p *pipeline) compare(ctx context.Context) (*Result, error) {
+	receiver := p.newReceiver()
+	defer receiver.Discard()
+	feed, err := p.NewFeed(p.plan, tables.Work{
+		Emits: receiver.Emit != nil, WritesFiles: receiver.Folder != "", KeepsDigests: receiver.Baseline+receiver.SaveBaseline != "", Sorts: receiver.Sorts(),
+	})
+	if err != nil {
+		return nil, err
+	}
+	defer feed.Close()
+	if err := receiver.Open(ctx, p.plan, results.Env{Pool: p.Env.Pool, Budget: p.Env.Budget, Folder: p.shared.Folder}); err != nil {
+		return nil, err
+	}
+	var tally *join.Tally
+	if p.pushdown == nil {
+		tally, err = p.run(ctx, feed, receiver.Hooks(), nil)
+	} else {
+		tally, err = p.runSQL(ctx, receiver)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return p.result(tally), receiver.Publish(ctx)
+}
+
+func (p *pipeline) newReceiver() *results.Receiver {
+	config, options := p.config, p.options
+	return &results.Receiver{
+		Folder: config.OutputPath, Format: format.Files().Named(cmp.Or(config.OutputFormat, format.DefaultFile)),
+		Earlier: func() []string {
+			return slices.DeleteFunc(results.Paths(config.OutputPath, format.Files().Names()...), func(path string) bool { return config.spares(options, path) })
+		},
+		Emit: options.Emit, EmitFormat: format.Streams().Named(cmp.Or(options.EmitFormat, format.DefaultStream)),
+		Baseline: options.Baseline, SaveBaseline: options.SaveBaseline, KeysOnly: p.pushdown != nil,
+	}
 }
 
 // run wires the goroutines and waits for them. The first to fail ends them all.
-func (p *pipeline) run(ctx context.Context) (tally *join.Tally, err error) {
-	const depth, firstDepth = 2, 32 // The gates bound the queues in bytes.
-	if err := p.fitWidth(); err != nil {
-		return nil, err
-	}
-	held := p.widthBytes(p.env.Threads)
-	p.env.Pool.Charge(held)
-	defer func() { p.env.Pool.Charge(-held - p.reserved[stream.Source] - p.reserved[stream.Target]) }()
-	queued := p.queueBytes()
-	p.progress.begin("reading")
-	inTurn := p.local(stream.Source) && p.local(stream.Target) // A table cannot be asked while it is being read.
-	store := spill.NewStore(p.folder, p.env.Pool)
+// newReader, if set, makes what reads the pairs in place of comparing them.
+func (p *pipeline) run(ctx context.Context, feed *tables.Feed, hooks join.Hooks, newReader func() join.PairReader) (tally *join.Tally, err error) {
+	const depth, firstDepth = 2, 32 // The feed bounds the queues in bytes.
+	p.Progress.Begin("reading")
+	store, tuning := spill.NewStore(p.shared.Folder, p.Env.Pool), p.options.tuning
 	group, ctx := errgroup.WithContext(ctx)
 	var ends [2]chan *stream.Batch
+	var started []*stages.Stage
 	for _, side := range stream.Sides() {
 		first, meter := make(chan *stream.Batch, firstDepth), p.meters.Add(side.String()+" read")
 		defer stream.Drain(first)
-		group.Go(func() error { return p.read(ctx, side, first, stream.NewGate(queued), meter) })
+		group.Go(func() error { return feed.Read(ctx, side, first, meter) })
 		ends[side] = first
-		for _, stage := range stages.For(p.plan, side, p.env.Pool, p.env.Budget) {
+		for _, stage := range stages.For(p.plan, side, p.Env.Pool, p.Env.Budget) {
 			in, out, meter := ends[side], make(chan *stream.Batch, depth), p.meters.Add(stage.Name())
 			defer stream.Drain(out)
-			group.Go(func() error { return stage.Run(ctx, in, out, meter, p.env.Threads) })
-			ends[side], p.stages = out, append(p.stages, stage)
+			group.Go(func() error { return stage.Run(ctx, in, out, meter, p.Env.Threads) })
+			ends[side], started = out, append(started, stage)
 		}
 	}
 	group.Go(func() (err error) {
 		tally, err = join.Run(ctx, &join.Options{
-			Plan: p.plan, Pool: p.env.Pool, Budget: p.env.Budget, Store: store, Meters: &p.meters, Threads: p.env.Threads,
-			Examples: p.options.Examples, ForceSpill: p.options.forceSpill, Taken: p.options.taken, Progress: p.progress.advance,
-			NewReader: p.newReader, Accept: p.accept(), Watchers: p.watchers, Sorted: p.sorted(),
-			InTurn: inTurn, Alone: &p.alone, LooseRows: p.options.looseRows,
-			OneWriter: p.config.oneWriter(),
+			Plan: p.plan, Pool: p.Env.Pool, Budget: p.Env.Budget, Store: store, Meters: &p.meters, Threads: p.Env.Threads,
+			Examples: p.options.Examples, Progress: p.Progress.Advance, Hooks: hooks, NewReader: newReader,
+			InTurn: feed.InTurn, Alone: &feed.Alone, OneWriter: p.OneWriter,
+			ForceSpill: tuning.ForceSpill, LooseRows: tuning.LooseRows, Taken: tuning.Taken,
 		}, ends)
 		return err
 	})
 	err = group.Wait()
-	p.spilled = store.Bytes()
+	p.spilled, p.unparsed = store.Bytes(), map[string]int64{}
+	for _, stage := range started {
+		stage.AddUnparsed(p.unparsed)
+	}
 	return tally, cmp.Or(err, store.Close())
 }
 
-// oneWriter reports whether the caller feeds both sides, perhaps from one goroutine.
-func (c *Config) oneWriter() bool { return c.Source.Records != nil && c.Target.Records != nil }
-
-// queueBytes is how much of one side may be in the pipeline. Less stays in the cache, but
-// it takes more to ride out a pause to decompress a Parquet page, in which a core would go idle.
-func (s *session) queueBytes() int64 {
-	size := int64(max(2, s.env.Threads)*s.env.BatchScale) * stream.MiB
-	if s.tables[stream.Source].Info().Format == "parquet" || s.tables[stream.Target].Info().Format == "parquet" {
-		size = max(size, 8*stream.MiB)
+func (p *pipeline) runSQL(ctx context.Context, receiver *results.Receiver) (tally *join.Tally, err error) {
+	comparison, err := p.inSQL(receiver)
+	if err == nil {
+		tally, p.unparsed, err = comparison.Run(ctx, p.Progress)
 	}
-	return min(size, s.env.Budget.Data()/16)
+	return tally, err
 }
 
-// local reports whether a side is in files on this machine, so that nothing is gained by reading it early.
-func (s *session) local(side stream.Side) bool {
-	info := s.tables[side].Info()
-	return !info.Once && !info.Remote
-}
-
-// request asks for one side of some columns.
-func request(columns []plan.Column, side stream.Side) *connectors.Request {
-	req := &connectors.Request{Meter: new(stream.Meter), Progress: func(float64) {}}
-	for i := range columns {
-		if s := &columns[i].Sides[side]; s.Index >= 0 {
-			req.Columns = append(req.Columns, connectors.Column{Index: s.Index, Type: s.Read, Allowed: s.Allowed})
-		}
+func (p *pipeline) inSQL(receiver *results.Receiver) (*pushdown.Comparison, error) {
+	job, refusals := p.compileSQL(p.plan)
+	if refusals != nil {
+		return nil, refusals[0]
 	}
-	return req
+	return &pushdown.Comparison{Job: job, Receiver: receiver, Examples: p.options.Examples, SampleRows: p.config.PushdownSampleRows}, nil
 }
 
-// fillAbsent adds NULLs for the columns of the plan that only the other side has.
-func (p *pipeline) fillAbsent(b *stream.Batch, side stream.Side) {
-	for i := 0; len(b.Columns) < len(p.plan.Columns); i++ {
-		if s := &p.plan.Columns[i].Sides[side]; s.Index < 0 {
-			nulls := stream.NewBuilder(p.env.Pool, &s.Type)
-			for range b.Rows {
-				nulls.AppendNull()
-			}
-			b.Columns = slices.Insert(b.Columns, i, nulls.Finish())
-		}
+// compileSQL returns a plan as SQL, or else everything in it that is refused.
+func (s *session) compileSQL(resolved *plan.Plan) (*pushdown.Job, []*ConfigError) {
+	if refusal := plan.CheckStoredNames(s.Settings, s.Schemas()); refusal != nil {
+		return nil, []*ConfigError{source.Placed(refusal, s.config.origin.Place("normalize_column_names"))}
 	}
+	return s.pushdown.Compile(resolved)
 }
 
-// read sends one side's batches, and closes out only if that was all of them.
-func (p *pipeline) read(ctx context.Context, side stream.Side, out chan<- *stream.Batch, gate *stream.Gate, meter *stream.Meter) error {
-	req := request(p.plan.Columns, side)
-	req.Meter, req.Alone, req.Progress = meter, &p.alone, func(fraction float64) { p.progress.read(side, fraction) }
-	var between stream.Clock
-	lean := p.tables[side].Info().Lean
-	clock := time.Now()
-	err := p.tables[side].Read(ctx, req, func(b *stream.Batch) error {
-		between.Lap(&clock)
-		defer meter.Blocked.Lap(&clock)
-		if b.Rows == 0 {
-			b.Release()
-			return nil
-		}
-		p.fillAbsent(b, side)
-		if err := p.admit(b, side, lean); err != nil {
-			b.Release()
-			return err
-		}
-		meter.Count(b)
-		p.progress.rows.Add(int64(b.Rows))
-		gate.Enter(b)
-		if err := stream.Send(ctx, out, b); err != nil {
-			return err
-		}
-		return gate.Wait(ctx)
-	})
+// readPairs shows every pair of rows to the readers that newReader makes, and compares none.
+func (p *pipeline) readPairs(ctx context.Context, newReader func() join.PairReader) (*join.Tally, error) {
+	feed, err := p.NewFeed(p.plan, tables.Work{KeepsDigests: true})
 	if err != nil {
+		return nil, err
+	}
+	defer feed.Close()
+	return p.run(ctx, feed, join.Hooks{}, newReader)
+}
+
+// proposing is like eachAttempt, for a pass that gathers evidence and writes nothing.
+func proposing(ctx context.Context, config *Config, options Options, stats *Stats, gather func(context.Context, *pipeline, *propose.Env) error) error {
+	if plan.Pairing(config.PairBy) == plan.ByContent {
+		return &ConfigError{
+			Place: config.origin.Place("pair_by"),
+			Cause: "pair_by: content pairs only equal rows, which leaves no differing values to propose a rule from",
+			Fix:   "pair by key or position",
+		}
+	}
+	start := time.Now()
+	options.Examples, options.Emit, options.anySpelling = 0, nil, true
+	return eachAttempt(ctx, config, options, func(p *pipeline) error {
+		ctx, abort := context.WithCancelCause(ctx)
+		defer abort(nil)
+		err := gather(ctx, p, &propose.Env{
+			Pool: p.Env.Pool, Budget: p.Env.Budget, Threads: p.Env.Threads,
+			TempFile: p.Env.TempFile, Failure: p.shared.Folder.Failure, Abort: abort, ForceSpill: options.tuning.ForceSpill,
+		})
+		if ctx.Err() != nil {
+			return context.Cause(ctx)
+		}
+		if stats != nil {
+			*stats = p.stats()
+			stats.Seconds = time.Since(start).Seconds()
+		}
 		return err
-	}
-	if meter.Busy.Total() == 0 {
-		meter.Busy.Add(between.Total())
-	}
-	p.env.Log.Info("read", "side", side.String(), "rows", meter.Rows.Load())
-	p.progress.read(side, 1)
-	close(out)
-	return nil
+	})
+}
+
+func (s *session) drafter() *rule.Drafter {
+	return &rule.Drafter{Rules: s.config.Rules, Settings: s.Settings, Schemas: s.Schemas()}
 }

@@ -130,7 +130,8 @@ type NamedValue struct{ Column, Value string }
 // CellDifference is the two values of one column.
 type CellDifference struct{ Column, Source, Target string }
 
-func (s *session) result(p *pipeline, tally *join.Tally) *Result {
+func (p *pipeline) result(tally *join.Tally) *Result {
+	s := p.session
 	r := &Result{
 		TotalRowsSource: tally.Rows[stream.Source], TotalRowsTarget: tally.Rows[stream.Target],
 		AcceptedCount: tally.Accepted, AddedCount: tally.Added, RemovedCount: tally.Removed, ChangedCount: tally.Changed,
@@ -139,7 +140,7 @@ func (s *session) result(p *pipeline, tally *join.Tally) *Result {
 		ColumnsOnlyInTarget: append([]string{}, p.plan.Only[stream.Target]...),
 		ColumnsIgnored:      append([]string{}, p.plan.Ignored...), ColumnsLost: append([]string{}, p.plan.Lost...),
 		ColumnMismatches: map[string]int64{}, TypeDifferences: map[string]TypeDifference{}, UnparsedValues: map[string]int64{},
-		SourceName: s.tables[stream.Source].Info().Name, TargetName: s.tables[stream.Target].Info().Name, Threshold: s.config.Threshold,
+		SourceName: s.Tables[stream.Source].Info().Name, TargetName: s.Tables[stream.Target].Info().Name, Threshold: s.config.Threshold,
 		PrimaryKeys: p.plan.KeyNames(), Examples: examples(p.plan, tally), Stats: p.stats(),
 	}
 	r.MismatchRatio = float64(r.TotalMismatches) / float64(max(r.TotalRowsSource, 1))
@@ -155,9 +156,6 @@ func (s *session) result(p *pipeline, tally *join.Tally) *Result {
 		r.RepeatedKeys = &RepeatedKeys{tally.RepeatedKeys[stream.Source], tally.RepeatedKeys[stream.Target]}
 	}
 	maps.Copy(r.UnparsedValues, p.unparsed)
-	for _, stage := range p.stages {
-		stage.AddUnparsed(r.UnparsedValues)
-	}
 	s.describeColumns(p.plan, r)
 	r.Warnings, r.Notes = s.warnings(p.plan, r), append([]string{}, p.plan.Notes...)
 	r.ReportSummary = s.summary(p.plan, r)
@@ -166,7 +164,7 @@ func (s *session) result(p *pipeline, tally *join.Tally) *Result {
 
 // describeColumns uses all that has been read by now: a fraction late in a file makes its column Float64.
 func (s *session) describeColumns(p *plan.Plan, r *Result) {
-	if final, err := plan.Resolve(s.settings, s.schemas()); err == nil && !s.settings.StrictTypes {
+	if final, err := plan.Resolve(s.Settings, s.Schemas()); err == nil && !s.Settings.StrictTypes {
 		p = final
 	}
 	for i := range p.Columns {
@@ -182,9 +180,9 @@ func (s *session) describeColumns(p *plan.Plan, r *Result) {
 func (s *session) warnings(p *plan.Plan, r *Result) []string {
 	warnings := append([]string{}, p.Warnings...)
 	for _, side := range stream.Sides() {
-		info := s.tables[side].Info()
+		info := s.Tables[side].Info()
 		for _, phrase := range info.Warnings {
-			warnings = append(warnings, fmt.Sprintf("The %s, %s, %s.", side, stream.Plain(info.Name), s.maskFolders(phrase)))
+			warnings = append(warnings, fmt.Sprintf("The %s, %s, %s.", side, stream.Plain(info.Name), s.Settings.HideFolders(phrase)))
 		}
 	}
 	for i := range p.Columns {

@@ -8,20 +8,18 @@ package rowdiff
 
 import (
 	"context"
-	"errors"
 	"io"
 	"log/slog"
 	"time"
 
 	"github.com/KimMachineGun/automemlimit/memlimit"
 
-	"github.com/rowdiff/rowdiff/connectors"
 	"github.com/rowdiff/rowdiff/join"
 	"github.com/rowdiff/rowdiff/stream"
 )
 
 // Every failure is one of these three, or else the cause of the context's end. Each
-// has the fields Place, Cause and Fix, and holds no secret.
+// has the fields Place, Cause and Fix, and holds no secret. One that came of reading rows also has a Fault.
 type (
 	// ConfigError is a fault in the configuration, or in its fit to the columns.
 	ConfigError = stream.ConfigError
@@ -29,6 +27,8 @@ type (
 	ConnectorError = stream.ConnectorError
 	// DataIntegrityError is a fault in the rows: repeated keys, or a value that will not cast.
 	DataIntegrityError = stream.DataIntegrityError
+	// Fault holds the side, row, column and value that an error is about, where they are known.
+	Fault = stream.Fault
 )
 
 // MinMemoryLimit is the lowest limit that a run can keep to.
@@ -95,15 +95,21 @@ type Options struct {
 
 	// anyShape lets Suggest read on past columns that may have been renamed.
 	anyShape bool
-	// Tests set these to show that they change no result.
-	batchRows  int
-	forceSpill bool
-	// leaked, for tests, is set to the bytes that were not returned to the pool.
-	leaked *int64
-	// looseRows, for tests, moves the rows to the partitions once more than so many are stored.
-	looseRows int64
-	// taken, for tests, is told which paths the rows take through the join.
-	taken *join.Paths
+	// anySpelling lets a proposal read on past text that has two readings.
+	anySpelling bool
+	tuning      tuning
+}
+
+// tuning is what tests vary, to show that it changes no result.
+type tuning struct {
+	BatchRows  int
+	ForceSpill bool
+	// LooseRows moves the rows to the partitions once more than so many are stored.
+	LooseRows int64
+	// Taken is told which paths the rows take through the join.
+	Taken *join.Paths
+	// Leaked is set to the bytes that were not returned to the pool.
+	Leaked *int64
 }
 
 // Progress is how far a run has come.
@@ -124,23 +130,9 @@ func Run(ctx context.Context, config *Config, options Options) (*Result, error) 
 		return nil, err
 	}
 	var result *Result
-	err := withSession(ctx, config, options, func(s *session) error {
-		return s.retrying(ctx, func(p *pipeline) error {
-			defer p.discardOutputs()
-			if err := p.openOutputs(ctx); err != nil {
-				return err
-			}
-			compare := p.run
-			if s.pair != nil {
-				compare = p.runRemote
-			}
-			tally, err := compare(ctx)
-			if err != nil {
-				return err
-			}
-			result = s.result(p, tally)
-			return p.publishOutputs(ctx)
-		})
+	err := eachAttempt(ctx, config, options, func(p *pipeline) (err error) {
+		result, err = p.compare(ctx)
+		return err
 	})
 	if err != nil {
 		return nil, err
@@ -149,19 +141,20 @@ func Run(ctx context.Context, config *Config, options Options) (*Result, error) 
 	return result, nil
 }
 
-// outward returns an error as one of the types that the package documents.
-func outward(ctx context.Context, err error) error {
-	var config *ConfigError
-	var late *connectors.LateValue
-	switch {
-	case err == nil:
-		return nil
-	case ctx.Err() != nil:
-		return context.Cause(ctx)
-	case errors.As(err, &config):
-		return config
-	case errors.As(err, &late):
-		return late.ConnectorError
+// Explain returns the SQL that Run would send for a pushdown, and runs only the probes for the columns.
+func Explain(ctx context.Context, config *Config, options Options) (sql string, err error) {
+	if config.sources().Dialect() == nil || options.Local {
+		return "", &ConfigError{
+			Cause: "there is no SQL to explain, since this comparison reads its rows here",
+			Fix:   "name two tables of one warehouse, or set pushdown: true on two of Postgres or DuckDB",
+		}
 	}
-	return err
+	err = eachAttempt(ctx, config, options, func(p *pipeline) error {
+		comparison, err := p.inSQL(p.newReceiver())
+		if err == nil {
+			sql = comparison.SQL()
+		}
+		return err
+	})
+	return sql, err
 }

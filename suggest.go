@@ -6,13 +6,12 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
-	"time"
 
 	"github.com/rowdiff/rowdiff/join"
 	"github.com/rowdiff/rowdiff/stages/plan"
 	"github.com/rowdiff/rowdiff/stages/propose"
+	"github.com/rowdiff/rowdiff/stages/rule"
 	"github.com/rowdiff/rowdiff/stream"
 	"github.com/rowdiff/rowdiff/stream/value"
 )
@@ -65,10 +64,10 @@ func Suggest(ctx context.Context, config *Config, options Options, bounds Sugges
 	options.anyShape = true
 	err := proposing(ctx, config, options, bounds.Stats, func(ctx context.Context, p *pipeline, env *propose.Env) error {
 		ruled := p.plan
-		suggester := propose.NewSuggester(env, ruled, p.settings, p.schemas())
+		suggester := propose.NewSuggester(env, ruled, p.Settings, p.Schemas())
 		defer suggester.Close()
-		p.plan, p.newReader = suggester.Reading(), func() join.PairReader { return suggester.NewReader() }
-		tally, err := p.run(ctx)
+		p.plan = suggester.Reading()
+		tally, err := p.readPairs(ctx, func() join.PairReader { return suggester.NewReader() })
 		if err != nil {
 			return err
 		}
@@ -77,7 +76,7 @@ func Suggest(ctx context.Context, config *Config, options Options, bounds Sugges
 			return uncastError(ruled, uncast, tally.KeyValues(uncast.Key))
 		}
 		for _, finding := range findings {
-			if own, ok := p.ownRule(ruled, &ruled.Columns[finding.Column]); ok {
+			if own, ok := p.drafter().Keeping(ruled, &ruled.Columns[finding.Column]); ok {
 				suggestions = append(suggestions, p.suggestion(ruled, tally, own, &finding))
 			}
 		}
@@ -86,14 +85,14 @@ func Suggest(ctx context.Context, config *Config, options Options, bounds Sugges
 		}
 		renames := suggester.Renames()
 		for _, rename := range renames {
-			if own, ok := p.renamingRule(rename.Column); ok {
+			if own, ok := p.drafter().Renaming(rename.Column); ok {
 				out := Suggestion{Column: rename.Column.Name, Differing: rename.Rows, Explained: rename.Rows, Settings: Rule{RenameTo: own.RenameTo}}
 				suggestions = append(suggestions, out.with(own, ruled, tally, rename.Keys))
 			}
 		}
-		if strict := *p.settings; err == nil && renames == nil { // Nothing excuses the columns, so a run's objection to them stands.
+		if strict := *p.Settings; err == nil && renames == nil { // Nothing excuses the columns, so a run's objection to them stands.
 			strict.AnyShape = false
-			_, err = plan.Resolve(&strict, p.schemas())
+			_, err = plan.Resolve(&strict, p.Schemas())
 		}
 		return err
 	})
@@ -116,15 +115,15 @@ func shiftNotes(p *plan.Plan, shifts []propose.Shift) (notes []string) {
 	return notes
 }
 
-func (s *session) suggestion(p *plan.Plan, tally *join.Tally, own ownRule, f *propose.Finding) Suggestion {
+func (s *session) suggestion(p *plan.Plan, tally *join.Tally, own rule.Draft, f *propose.Finding) Suggestion {
 	out := Suggestion{Column: p.Columns[f.Column].Name, Differing: f.Differing, Explained: f.Explained}
 	// A rule's list replaces the default one, so it must repeat what is in force.
 	inForce := own.NullValues
 	if inForce == nil {
 		inForce = s.config.DefaultNullValues
 	}
-	amend(&out.Settings, &f.Change, inForce)
-	amend(&own.Rule, &f.Change, inForce)
+	rule.Amend(&out.Settings, &f.Change, inForce)
+	rule.Amend(&own.Rule, &f.Change, inForce)
 	if f.LargestGap > 0 {
 		out.LargestGap = new(f.LargestGap)
 	}
@@ -132,8 +131,8 @@ func (s *session) suggestion(p *plan.Plan, tally *join.Tally, own ownRule, f *pr
 }
 
 // with completes a suggestion with its whole rule and some example keys.
-func (out Suggestion) with(own ownRule, p *plan.Plan, tally *join.Tally, keys [][]byte) Suggestion {
-	out.Rule, out.GoverningRuleIndex, out.GoverningRuleShared = own.Rule, own.governing, own.shared
+func (out Suggestion) with(own rule.Draft, p *plan.Plan, tally *join.Tally, keys [][]byte) Suggestion {
+	out.Rule, out.GoverningRuleIndex, out.GoverningRuleShared = own.Rule, own.Governing, own.Shared
 	for _, key := range keys {
 		values, example := tally.KeyValues(key), map[string]json.RawMessage{}
 		shown := shownKey(p, values)
@@ -146,44 +145,6 @@ func (out Suggestion) with(own ownRule, p *plan.Plan, tally *join.Tally, keys []
 		out.Examples, out.ExampleKeys = append(out.Examples, example), append(out.ExampleKeys, shown)
 	}
 	return out
-}
-
-func amend(rule *Rule, change *propose.Change, nullValues []Sentinel) {
-	if change.Sentinels != nil {
-		rule.NullValues = slices.Clone(nullValues)
-	}
-	for _, v := range change.Sentinels {
-		rule.NullValues = append(rule.NullValues, Sentinel{v.Kind, string(v.Bytes)})
-	}
-	if change.Trim {
-		rule.WhitespaceMode = "both"
-	}
-	if change.Fold {
-		rule.CaseInsensitive = true
-	}
-	if change.Format != nil {
-		rule.DatetimeFormat = change.Format.Source
-	}
-	if change.Pad > 0 {
-		rule.PadZeros = new(change.Pad)
-	}
-	if change.Zone != nil {
-		rule.AssumeTimezone = change.Zone.String()
-	}
-	if change.Factor != nil {
-		rule.MultiplyBy = json.Number(value.AppendPlain(nil, *change.Factor, 0))
-	}
-	if change.ToDate() {
-		rule.CastTo = "Date"
-	} else if change.Cut > 0 {
-		rule.TimeTolerance = map[time.Duration]string{time.Microsecond: "1us", time.Millisecond: "1ms", time.Second: "1s", time.Minute: "1m", time.Hour: "1h"}[change.Cut]
-	}
-	if change.Absolute > 0 {
-		rule.AbsoluteTolerance = new(change.Absolute)
-	}
-	if change.Relative > 0 {
-		rule.RelativeTolerance = new(change.Relative)
-	}
 }
 
 func shownKey(p *plan.Plan, values []value.Value) (key []NamedValue) {
@@ -202,5 +163,5 @@ func uncastError(p *plan.Plan, uncast *propose.Uncast, key []value.Value) error 
 	for _, part := range shownKey(p, key) {
 		parts = append(parts, part.Column+"="+part.Value)
 	}
-	return p.Columns[uncast.Column].Unconverted(uncast.Step, fmt.Sprintf("%s at %s", uncast.Side, strings.Join(parts, " ")), uncast.Shown)
+	return p.Columns[uncast.Column].Unconverted(uncast.Step, Fault{Side: uncast.Side.String(), Key: strings.Join(parts, " "), Value: uncast.Shown})
 }

@@ -17,7 +17,7 @@ import (
 func (s *session) summary(p *plan.Plan, r *Result) string {
 	var sides [][]string
 	for side, rows := range [2]int64{r.TotalRowsSource, r.TotalRowsTarget} {
-		info := s.tables[side].Info()
+		info := s.Tables[side].Info()
 		about := append([]string{stream.Count(rows, "row"), info.Format}, info.Notes...)
 		sides = append(sides, []string{stream.Side(side).String(), fmt.Sprintf("%s (%s)", stream.Plain(info.Name), strings.Join(about, ", "))})
 	}
@@ -120,7 +120,7 @@ func (s *session) pairing(p *plan.Plan) string {
 	if p.PairBy == plan.ByKey {
 		by = plainList(p.KeyNames())
 	}
-	if s.keyGuessed {
+	if s.KeyGuessed {
 		by += " (picked from the first rows; --key sets another)"
 	}
 	return fmt.Sprintf("by %s, comparing %s", by, stream.Count(int64(len(p.Columns)-p.Keys), "column"))

@@ -4,22 +4,16 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"io"
-	"maps"
 	"math"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/rowdiff/rowdiff/connectors"
-	"github.com/rowdiff/rowdiff/connectors/all"
-	"github.com/rowdiff/rowdiff/connectors/file"
-	"github.com/rowdiff/rowdiff/connectors/remote"
-	"github.com/rowdiff/rowdiff/dialect"
+	"github.com/rowdiff/rowdiff/connectors/source"
+	"github.com/rowdiff/rowdiff/connectors/source/tables"
 	"github.com/rowdiff/rowdiff/stages/plan"
 	"github.com/rowdiff/rowdiff/stream"
+	"github.com/rowdiff/rowdiff/stream/settings"
 )
 
 // ValidateOptions are the choices of one validation. The zero value is usable.
@@ -66,7 +60,7 @@ type Problem struct {
 // schemas, it opens no source and connects to nothing. It fails only if ctx ends.
 func Validate(ctx context.Context, path string, options Options, asked ValidateOptions) (*Validation, error) {
 	v := &Validation{Config: path, Errors: []string{}, Warnings: []string{}, Loaded: &Config{}}
-	if text, err := readConfig(path); err != nil {
+	if text, err := settings.ReadFile(path); err != nil {
 		v.add(Problem{Err: err}, "")
 	} else {
 		v.checkText(text, asked)
@@ -99,7 +93,7 @@ func (v *Validation) add(p Problem, setting string) {
 	if p.Message, p.line = p.Err.Error(), math.MaxInt; p.FromSource {
 		p.Message = v.Loaded.Conceal(p.Message)
 	}
-	places := []string{v.Loaded.places[setting]}
+	places := []string{v.Loaded.origin.Line(setting)}
 	if own := (*ConfigError)(nil); errors.As(p.Err, &own) {
 		places = append(places, own.Place)
 	}
@@ -115,27 +109,22 @@ func (v *Validation) add(p Problem, setting string) {
 }
 
 func (v *Validation) checkText(text []byte, asked ValidateOptions) {
-	d := &decoder{file: v.Config, lookup: os.LookupEnv, allowMissing: asked.AllowMissingEnv}
-	v.Loaded = d.parse(text)
-	d.required(v.Loaded, false)
-	for side, source := range v.Loaded.sources() {
-		d.foresee(stream.Side(side).String(), source)
-		d.tryServer(v.Loaded, stream.Side(side))
-	}
-	d.foreseeRefusals(v.Loaded)
+	config, compiled, check := parse(settings.File{Name: v.Config, Text: text, AllowUnset: asked.AllowMissingEnv})
+	v.Loaded = config
+	config.checkComplete(check, false)
+	config.sources().Foresee(check, compiled)
 	if asked.Vet != nil {
-		for _, key := range slices.Sorted(maps.Keys(d.places)) {
-			_, fromEnv := d.expansions[key]
-			if refusal := asked.Vet(v.Loaded, key, fromEnv); refusal != nil {
-				refusal.Place = d.places[key]
+		for _, key := range config.origin.Paths() {
+			if refusal := asked.Vet(config, key, config.origin.FromEnv(key)); refusal != nil {
+				refusal.Place = config.origin.Line(key)
 				v.add(Problem{Err: refusal}, "")
 			}
 		}
 	}
-	for _, problem := range d.problems {
+	for _, problem := range check.Problems {
 		v.add(Problem{Err: problem}, "")
 	}
-	for _, warning := range d.warnings {
+	for _, warning := range check.Warnings {
 		v.add(Problem{Err: warning, Warning: true}, "")
 	}
 }
@@ -147,112 +136,56 @@ func (v *Validation) checkLimits(options *Options) {
 		return
 	}
 	if err := CheckOutputs(v.Loaded, *options); err != nil {
-		v.add(Problem{Err: placed(err, v.Loaded.places.of("output_path")), FromSource: true}, "")
+		v.add(Problem{Err: source.Placed(err, v.Loaded.origin.Place("output_path")), FromSource: true}, "")
 	}
 	for _, side := range stream.Sides() {
-		if err := v.Loaded.permitHosts(side, options); err != nil && !v.Loaded.incomplete(side) {
+		if err := v.Loaded.sources().CheckHosts(side, options.PermitHost, options.Permit); err != nil && !v.Loaded.origin.Unknown(side.String()) {
 			v.add(Problem{Err: err}, "")
 		}
 	}
 }
 
-// incomplete reports whether a side uses a variable that is not set.
-func (c *Config) incomplete(side stream.Side) bool {
-	for path, e := range c.expansions {
-		if e.incomplete && strings.HasPrefix(path, side.String()+".") {
-			return true
-		}
-	}
-	return false
-}
-
-// foresee finds what its address alone tells about opening a source.
-func (d *decoder) foresee(side string, source *Source) {
-	if name := source.leftOut(); name != "" {
-		d.warn(side, fmt.Sprintf("needs the driver for %s, which this build of rowdiff leaves out", name), remote.InstallFull)
-	}
-	if source.kind() == sparkType { // The cluster reads its path.
-		return
-	}
-	key, path := side+".path", source.Path
-	if source.TableURI != "" {
-		key, path = side+".table_uri", source.TableURI
-	}
-	switch scheme := remote.Scheme(path); {
-	case all.NeedsFullBuild(path):
-		d.warn(key, "is in an object store, which this build of rowdiff cannot read", remote.InstallFull)
-	case scheme != "" && !all.IsStore(scheme) && !d.expansions[key].incomplete && !slices.Contains(d.failed, key):
-		d.fail(key, "is a kind of address that cannot be read", "download the file first, or pipe it in")
-	}
-	if source.kind() != fileType {
-		return
-	}
-	format, options := file.Misfits(&file.Spec{Path: source.Path, Format: source.Format, Options: &source.Options, Formats: all.Formats()})
-	if _, fromEnv := d.expansions[side+".format"]; fromEnv {
-		format = "its format"
-	}
-	for _, option := range options {
-		d.warn(side+".options."+option, fmt.Sprintf("does not apply to %s, so a run would stop", format), "remove the option, or set format")
-	}
-}
-
-// tryServer has a driver read a source's settings, which it does without connecting.
-func (d *decoder) tryServer(config *Config, which stream.Side) {
-	side, source := which.String(), config.sources()[which]
-	unsound := func(path string) bool { return path == side || strings.HasPrefix(path, side+".") }
-	if config.incomplete(which) || source.leftOut() != "" || slices.ContainsFunc(d.failed, unsound) {
-		return
-	}
-	if _, err := config.server([]stream.Side{which}, 0, false); err != nil {
-		d.problems = append(d.problems, placed(err, d.places.of(side)))
-	}
-}
-
-// foreseeRefusals warns of the rules that a pushdown could not compile.
-func (d *decoder) foreseeRefusals(config *Config) {
-	sql := dialect.For(config.Source.engine())
-	if !config.pushesDown() || sql == nil || len(d.problems) > 0 {
-		return
-	}
-	settings := (&checker{places: d.places}).settings(config)
-	if refusal := sql.CheckSettings(settings); refusal != nil {
-		d.warnings = append(d.warnings, placed(refusal, d.places.of(pairingField(settings))))
-	}
-	d.warnings = append(d.warnings, sql.Foresee(settings)...)
-}
-
 func (v *Validation) checkSchemas(ctx context.Context, options Options) {
-	report := func(err error, setting string) {
-		if err != nil {
-			v.add(Problem{Err: outward(ctx, err), FromSource: true}, setting)
+	err := withSession(ctx, v.Loaded, options, func(s *session) error {
+		// One side's failure must not cancel the other, whose own is wanted too.
+		var failures [2]error
+		_ = s.open(ctx, func(ctx context.Context, open func(context.Context, stream.Side) error) error {
+			return tables.BothSides(ctx, func(ctx context.Context, side stream.Side) error {
+				failures[side] = open(ctx, side)
+				return nil
+			})
+		})
+		for _, side := range stream.Sides() {
+			v.addFromSource(s.outward(ctx, failures[side]), side.String())
 		}
-	}
-	s, err := newSession(v.Loaded, options)
-	if report(err, ""); err != nil {
-		return
-	}
-	s.progress = startProgress(options.Progress)
-	defer func() {
-		s.progress.stop()
-		report(s.close(), "")
-	}()
-
-	// One side's failure must not cancel the other, whose own is wanted too.
-	var failures [2]error
-	open := s.open(&file.Pipes{Stdin: cmp.Or[io.Reader](options.Stdin, os.Stdin)})
-	_ = s.bothSides(ctx, func(ctx context.Context, side stream.Side) error {
-		failures[side] = open(ctx, side)
+		if cmp.Or(failures[:]...) == nil {
+			return v.review(ctx, s)
+		}
 		return nil
 	})
-	for _, side := range stream.Sides() {
-		report(s.withoutMasked(failures[side]), side.String())
+	v.addFromSource(err, "")
+}
+
+func (v *Validation) addFromSource(err error, setting string) {
+	if err != nil {
+		v.add(Problem{Err: err, FromSource: true}, setting)
 	}
-	if cmp.Or(failures[:]...) != nil {
-		return
+}
+
+// review checks the settings against the open tables.
+func (v *Validation) review(ctx context.Context, s *session) error {
+	found, err := s.Review(ctx)
+	if err != nil {
+		return err
 	}
-	found, err := s.review(ctx)
-	for _, err := range append(found.Errors, s.withoutMasked(err)) {
-		report(err, "")
+	if resolved, err := plan.Resolve(s.Settings, s.Schemas()); err == nil && s.pushdown != nil {
+		_, refusals := s.compileSQL(resolved)
+		for _, refusal := range refusals {
+			found.Errors = append(found.Errors, refusal)
+		}
+	}
+	for _, err := range found.Errors {
+		v.addFromSource(s.outward(ctx, err), "")
 	}
 	for _, unused := range found.Unused {
 		v.add(Problem{Err: unused, Warning: true, FromSource: true}, "")
@@ -260,38 +193,5 @@ func (v *Validation) checkSchemas(ctx context.Context, options Options) {
 	for _, sentence := range found.Warnings {
 		v.add(Problem{Err: &ConfigError{Cause: sentence}, Warning: true, FromSource: true}, "")
 	}
-}
-
-// review checks the settings against the open tables. Like a run, it reads a whole
-// file before it blames a type or a missing column on the first rows.
-func (s *session) review(ctx context.Context) (plan.Findings, error) {
-	mayGrow := false
-	for _, side := range stream.Sides() {
-		info := s.tables[side].Info()
-		if mayGrow = mayGrow || info.MayGrow; len(info.Fields) == 0 && !info.Partial {
-			s.tables[side] = connectors.Blank(s.tables[side], s.tables[side.Other()])
-		}
-	}
-	if err := s.learnSpellings(ctx); err != nil {
-		return plan.Findings{}, err
-	}
-	found := plan.Review(s.settings, s.schemas())
-	if resolved, err := plan.Resolve(s.settings, s.schemas()); err == nil && s.pair != nil {
-		_, refusals := (&pipeline{session: s, plan: resolved}).remote()
-		for _, refusal := range refusals {
-			found.Errors = append(found.Errors, refusal)
-		}
-	}
-	var refusal *plan.TypeError
-	doubtful := errors.As(errors.Join(found.Errors...), &refusal) || mayGrow && len(found.Errors)+len(found.Unused) > 0
-	if !doubtful || !s.canLearn() {
-		return found, nil
-	}
-	if err := s.survey(ctx); err != nil {
-		return plan.Findings{}, err
-	}
-	if err := s.learnSpellings(ctx); err != nil {
-		return plan.Findings{}, err
-	}
-	return plan.Review(s.settings, s.schemas()), nil
+	return nil
 }

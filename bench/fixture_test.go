@@ -16,9 +16,9 @@ import (
 	"github.com/parquet-go/parquet-go"
 
 	"github.com/rowdiff/rowdiff/connectors"
-	"github.com/rowdiff/rowdiff/connectors/all"
 	"github.com/rowdiff/rowdiff/connectors/connectortest"
-	"github.com/rowdiff/rowdiff/connectors/file"
+	"github.com/rowdiff/rowdiff/connectors/format"
+	"github.com/rowdiff/rowdiff/connectors/storage/file"
 	"github.com/rowdiff/rowdiff/stages/plan"
 	"github.com/rowdiff/rowdiff/stream"
 )
@@ -129,7 +129,7 @@ func cellBytes(tb testing.TB, tables ...Table) (total int64) {
 
 func open(tb testing.TB, path string, env *connectors.Env) connectors.Table {
 	tb.Helper()
-	table, err := file.Open(tb.Context(), &file.Spec{Path: path, Options: &connectors.FileOptions{}, Formats: all.Formats()}, env)
+	table, err := file.Open(tb.Context(), &file.Spec{Path: path, Options: &connectors.FileOptions{}, Formats: format.All()}, env)
 	must(tb, err)
 	return table
 }

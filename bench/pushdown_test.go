@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/rowdiff/rowdiff"
-	"github.com/rowdiff/rowdiff/connectors/duckdb/duckdbtest"
+	"github.com/rowdiff/rowdiff/connectors/database/duckdb/duckdbtest"
 )
 
 // pushdownVariable gives the rows of BenchmarkPushdown, which is skipped without it.

@@ -4,17 +4,17 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/rowdiff/rowdiff/connectors/all"
+	"github.com/rowdiff/rowdiff/connectors/format"
 )
 
 // BenchmarkWrite is a run in which every row has changed, and is sorted and written out.
 func BenchmarkWrite(b *testing.B) { benchmark(b, writeScenarios()) }
 
 func writeScenarios() (scenarios []scenario) {
-	for _, format := range all.Files() {
+	for _, output := range format.Files() {
 		s := shapes()[slices.IndexFunc(shapes(), func(s shape) bool { return s.name == "all-changed" })]
-		s.output = format.Name
-		scenarios = append(scenarios, scenario{name: format.Name, prepare: func(tb testing.TB, rows int64) workload {
+		s.output = output.Name
+		scenarios = append(scenarios, scenario{name: output.Name, prepare: func(tb testing.TB, rows int64) workload {
 			return s.running(tb, variant{format: "parquet", order: Sorted}, rows/2)
 		}})
 	}

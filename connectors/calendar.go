@@ -134,8 +134,6 @@ func (c *OldCalendar) refuseZone() error {
 }
 
 func (c *OldCalendar) refuse(what string) error {
-	return &stream.ConnectorError{
-		Place: c.file, Cause: fmt.Sprintf("column %q holds %s", c.column, what),
-		Fix: "write the file again with Spark 3.1 or later and its rebase modes for writing set to CORRECTED, or ignore the column",
-	}
+	return stream.Fault{Problem: fmt.Sprintf("column %q holds %s", c.column, what)}.ConnectorError(c.file,
+		"write the file again with Spark 3.1 or later and its rebase modes for writing set to CORRECTED, or ignore the column")
 }

@@ -1,7 +1,6 @@
 package connectors
 
 import (
-	"bufio"
 	"cmp"
 	"context"
 	"errors"
@@ -25,17 +24,16 @@ func Unreadable(name, format string, err error) error {
 	case errors.Is(err, context.Canceled), errors.Is(err, context.DeadlineExceeded):
 		return err
 	case errors.Is(err, io.ErrUnexpectedEOF), errors.Is(err, io.EOF):
-		return &stream.ConnectorError{
-			Place: name, Err: err,
-			Cause: fmt.Sprintf("the %s data is cut short", format),
-			Fix:   "check that whatever wrote or copied it finished",
-		}
+		failure := CutShort(format).ConnectorError(name, "check that whatever wrote or copied it finished")
+		failure.Err = err
+		return failure
 	}
-	return &stream.ConnectorError{
-		Place: name, Err: err,
-		Cause: fmt.Sprintf("cannot be read as %s: %v", format, err),
-		Fix:   "export it again if it is damaged, or set format if it is something else",
-	}
+	return stream.Fault{Problem: "cannot be read as " + format}.Wrapping(err, name, "export it again if it is damaged, or set format if it is something else")
+}
+
+// CutShort is the fault of an input that ends where its format does not allow it to.
+func CutShort(format string) stream.Fault {
+	return stream.Fault{Problem: "the " + format + " data is cut short"}
 }
 
 // CheckColumns refuses a table with more columns than a run can hold.
@@ -53,18 +51,6 @@ func CheckColumns(name string, columns int) error {
 // CheckColumns is like the function, and also refuses a table that is too wide to open within the memory limit.
 func (e *Env) CheckColumns(name string, columns int) error {
 	return cmp.Or(CheckColumns(name, columns), e.Budget.CheckFields(name, columns))
-}
-
-// RestOfLine reads on to the next line end, and returns how far that was. A reader that has met a row
-// too large to hold adds it, to advise a limit for the whole row. It gives up on an error, or after 1 GiB.
-func RestOfLine(r io.Reader) (size int64) {
-	rest := bufio.NewReaderSize(io.LimitReader(r, 1<<30), 64<<10)
-	for {
-		piece, err := rest.ReadSlice('\n')
-		if size += int64(len(piece)); !errors.Is(err, bufio.ErrBufferFull) {
-			return size
-		}
-	}
 }
 
 // CheckDepth refuses a value or type that nests too deep.

@@ -1,14 +1,21 @@
 package connectors
 
 import (
-	"reflect"
+	"cmp"
 	"strings"
+	"unicode/utf8"
+
+	"github.com/google/jsonschema-go/jsonschema"
+
+	"github.com/rowdiff/rowdiff/stream/charset"
+	"github.com/rowdiff/rowdiff/stream/settings"
+	"github.com/rowdiff/rowdiff/stream/value"
 )
 
 // FileOptions are the reader options of a file source, under their Polars names.
 // The zero value of each field leaves the choice to the reader.
 type FileOptions struct {
-	Separator           string            `yaml:"separator" help:"What lies between CSV fields: one character or several. It is detected if not set."`
+	Separator           string            `yaml:"separator,escapes" help:"What lies between CSV fields: one character or several. It is detected if not set."`
 	QuoteChar           *string           `yaml:"quote_char,null" help:"The one character that encloses CSV fields, or null or empty for none."`
 	Escape              string            `yaml:"escape" help:"The character, such as a backslash, that makes the next one plain text in a quoted CSV field, or in any field if quote_char is null."`
 	HasHeader           *bool             `yaml:"has_header" help:"If false, the columns are named column_1, column_2 and so on."`
@@ -16,7 +23,7 @@ type FileOptions struct {
 	SkipRows            *int              `yaml:"skip_rows" range:"[0,)" help:"The number of rows above the header of a CSV file or a sheet. They are detected if it is not set."`
 	SkipRowsAfterHeader int               `yaml:"skip_rows_after_header" range:"[0,)" help:"The number of CSV rows between the header and the data."`
 	CommentPrefix       string            `yaml:"comment_prefix" help:"Starts the CSV lines that are not rows."`
-	NullValues          []string          `yaml:"null_values,single" help:"CSV cells to read as NULL, besides the empty one."`
+	NullValues          []string          `yaml:"null_values,words" help:"CSV cells to read as NULL, besides the empty one."`
 	ColumnNullValues    map[string]string `yaml:"null_values,mapping" help:"As a mapping, it gives single columns one such cell each."`
 	Encoding            string            `yaml:"encoding" help:"The character set, such as windows-1252 or cp932. Without it or a byte order mark, text is UTF-8."`
 	DecimalComma        *bool             `yaml:"decimal_comma" help:"Whether CSV numbers have a comma for a point. It is detected if not set."`
@@ -41,12 +48,46 @@ type FileOptions struct {
 func (o *FileOptions) Headed() bool { return o.HasHeader == nil || *o.HasHeader }
 
 // Set names the options that are not at their zero value.
-func (o *FileOptions) Set() (names []string) {
-	for field, v := range reflect.ValueOf(o).Elem().Fields() {
-		if !v.IsZero() {
-			name, _, _ := strings.Cut(field.Tag.Get("yaml"), ",")
-			names = append(names, name)
+func (o *FileOptions) Set() []string { return settings.Given(o) }
+
+// OptionsBlock holds what the tags of FileOptions cannot say.
+func OptionsBlock() settings.Block {
+	return settings.Block{
+		Choices:  map[string][]string{"schema_overrides": value.CastNames()},
+		Idle:     strings.Fields("low_memory rechunk cache parallel use_statistics memory_map batch_size n_threads retries engine"),
+		IdleHelp: "Tunes Polars. It is accepted and does nothing.",
+		Refine: func(s *jsonschema.Schema) {
+			const oneByte = `^[\x00-\x09\x0B\x0C\x0E-\x7F]?$|\$\{`
+			for key, pattern := range map[string]string{"separator": `^[^\r\n]*$`, "quote_char": oneByte, "escape": oneByte} {
+				s.Properties[key].Types, s.Properties[key].Pattern = []string{"string", "null"}, pattern
+			}
+		},
+	}
+}
+
+// CheckOptions checks each option, and those that have a meaning in a CSV file against each other.
+func CheckOptions(c settings.Checker, o *FileOptions) {
+	quote := *cmp.Or(o.QuoteChar, new(`"`))
+	refuse := func(option string, wrong bool, predicate, fix string) {
+		if wrong {
+			c.FailText(option, predicate, fix)
 		}
 	}
-	return names
+	notOneByte := func(char string) bool { return len(char) > 1 || char == "\n" || char == "\r" || char >= "\x80" }
+	separator, escape, thousands := o.Separator, o.Escape, o.Thousands
+	refuse("quote_char", notOneByte(quote), "must be one ASCII character", "write null if fields are never quoted")
+	refuse("escape", notOneByte(escape), "must be one ASCII character", `write a backslash as '\', in single quotes`)
+	refuse("separator", separator == `\t`, "is a backslash and a t", `write a tab as "\t", in double quotes`)
+	refuse("separator", strings.ContainsAny(separator, "\r\n"), "holds a line end", "give only what lies between two fields")
+	refuse("separator", quote != "" && strings.Contains(separator, quote), "holds the quote character", "change one of them")
+	refuse("separator", escape != "" && strings.Contains(separator, escape), "holds the escape character", "change one of them")
+	refuse("thousands", utf8.RuneCountInString(thousands) > 1 || strings.ContainsAny(thousands, "0123456789+-eE"),
+		"must be one character that is no part of a number", `use ",", ".", " " or "'"`)
+	if comma := o.DecimalComma; comma != nil {
+		refuse("thousands", thousands == "," && *comma || thousands == "." && !*comma, "is also the decimal mark", "change it or decimal_comma")
+	}
+	if _, known := charset.Encoding(o.Encoding); !known && o.Encoding != "" {
+		c.Refuse("encoding", o.Encoding, "use a name such as utf8, utf-16 or windows-1252")
+	}
+	settings.CheckTags(c, o, OptionsBlock())
 }

@@ -1,5 +1,5 @@
 // Package connectors is the contract between the pipeline and each kind of source.
-// It is internal to rowdiff. Each sub-package reads one kind, and package all
+// It is internal to rowdiff. Each sub-package reads one kind, and package source
 // picks the one that a configuration names.
 //
 // Every failure to read is a *stream.ConnectorError that names the input. A reader
@@ -65,6 +65,8 @@ type Info struct {
 	Remote bool
 	// Lean says that the reader keeps little for each column, and no copy of a row besides the batch and its input.
 	Lean bool
+	// Bursts says that the reader pauses between runs of batches, to decompress large pages.
+	Bursts bool
 	// Notes tell what was detected or skipped, and Warnings what may be wrong.
 	// Each is a phrase without the table's name, and holds no row value.
 	Notes, Warnings []string

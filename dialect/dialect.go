@@ -25,23 +25,34 @@ type Dialect struct {
 	times  timeFacts
 }
 
-// For returns an engine's dialect, or nil if it has none.
-func For(engine string) *Dialect {
-	switch engine {
-	case "postgres":
-		return &Dialect{engine, postgresSyntax(), postgresText(), postgresValues(), postgresTimes()}
-	case "duckdb":
-		return &Dialect{engine, duckdbSyntax(), duckdbText(), duckdbValues(), duckdbTimes()}
-	case "spark":
-		return &Dialect{engine, sparkSyntax(), sparkText(), sparkValues(), sparkTimes()}
-	case "databricks":
-		return &Dialect{engine, sparkSyntax(), sparkText(), sparkValues(), sparkTimes()}
-	case "snowflake":
-		return &Dialect{engine, snowflakeSyntax(), snowflakeText(), snowflakeValues(), snowflakeTimes()}
-	case "bigquery":
-		return &Dialect{engine, bigquerySyntax(), bigqueryText(), bigqueryValues(), bigqueryTimes()}
-	}
-	return nil
+// Postgres returns the dialect of Postgres.
+func Postgres() *Dialect {
+	return &Dialect{"postgres", postgresSyntax(), postgresText(), postgresValues(), postgresTimes()}
+}
+
+// DuckDB returns the dialect of DuckDB.
+func DuckDB() *Dialect {
+	return &Dialect{"duckdb", duckdbSyntax(), duckdbText(), duckdbValues(), duckdbTimes()}
+}
+
+// Spark returns the dialect of Spark.
+func Spark() *Dialect {
+	return &Dialect{"spark", sparkSyntax(), sparkText(), sparkValues(), sparkTimes()}
+}
+
+// Databricks returns the dialect of Databricks, which is Spark's under another name.
+func Databricks() *Dialect {
+	return &Dialect{"databricks", sparkSyntax(), sparkText(), sparkValues(), sparkTimes()}
+}
+
+// Snowflake returns the dialect of Snowflake.
+func Snowflake() *Dialect {
+	return &Dialect{"snowflake", snowflakeSyntax(), snowflakeText(), snowflakeValues(), snowflakeTimes()}
+}
+
+// BigQuery returns the dialect of BigQuery.
+func BigQuery() *Dialect {
+	return &Dialect{"bigquery", bigquerySyntax(), bigqueryText(), bigqueryValues(), bigqueryTimes()}
 }
 
 // fill puts arguments in place of $1 to $9, in one pass, so that nothing in them is read as a template.

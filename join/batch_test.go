@@ -34,7 +34,7 @@ func randomPairs(t *testing.T, seed uint64) (*worker, [2][]row) {
 			}
 		}
 	}
-	o := &Options{Plan: p, Pool: newPool(t), Budget: stream.Budget{Limit: 1 << 30}, Threads: 1, Sorted: func(int) []RowWriter { return nil }}
+	o := &Options{Plan: p, Pool: newPool(t), Budget: stream.Budget{Limit: 1 << 30}, Threads: 1, Hooks: Hooks{Sorted: func(int) []RowWriter { return nil }}}
 	w := newWorker(t.Context(), &join{Options: o, keys: newKeyCodec(p), layout: newLayout(p), storage: newStorage(o)})
 	var pairs [2][]row
 	for side := range pairs {

@@ -44,14 +44,7 @@ type Options struct {
 	Examples int
 	// NewReader, if set, makes a reader for each worker, which then takes the place of comparing.
 	NewReader func() PairReader
-	// Accept, if set, is shown each differing row first, from any worker. It may clear the
-	// row's mismatches, and reports whether the whole row is to be left out.
-	Accept func(*Row) bool
-	// Watchers each make a watcher for every worker.
-	Watchers []func() Watcher
-	// Sorted, if set, returns from one to most writers for the rows of a change. Once the join has succeeded
-	// they are given every differing row, accepted or not: the added, the removed and then the changed, each in key order.
-	Sorted func(most int) []RowWriter
+	Hooks
 	// OneWriter says that whatever feeds one side may be waiting for the other to be read.
 	OneWriter bool
 	// InTurn says that the sides are as quick to read one after the other, as local files are.

@@ -18,6 +18,18 @@ type Row struct {
 	Mismatch []bool
 }
 
+// Hooks are how the differing rows leave the join.
+type Hooks struct {
+	// Accept, if set, is shown each differing row first, from any worker. It may clear the
+	// row's mismatches, and reports whether the whole row is to be left out.
+	Accept func(*Row) bool
+	// Watchers each make a watcher for every worker.
+	Watchers []func() Watcher
+	// Sorted, if set, returns from one to most writers for the rows of a change. Once the join has succeeded
+	// they are given every differing row, accepted or not: the added, the removed and then the changed, each in key order.
+	Sorted func(most int) []RowWriter
+}
+
 // Watcher is shown one worker's differing rows as they are found. They are
 // provisional: a repeated key may still fail the run.
 type Watcher interface {

@@ -32,7 +32,7 @@ func (c Change) Side() stream.Side {
 type Tally struct {
 	Rows                    [2]int64
 	Added, Removed, Changed int64
-	// Accepted counts the rows that Options.Accept has left out of the other counts.
+	// Accepted counts the rows that Hooks.Accept has left out of the other counts.
 	Accepted int64
 	// RepeatedKeys counts those that each side has more than once, if the plan pairs their rows.
 	RepeatedKeys [2]int64

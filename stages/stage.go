@@ -150,7 +150,7 @@ func firstLost(in *stream.Vector, out stream.Vector) (row int) {
 func (s *Stage) castFailure(t *transformer, in *stream.Vector, row int, first int64) error {
 	var v value.Value
 	in.Load(&v, row)
-	return t.column.Unconverted(t.step, fmt.Sprintf("%s row %d", s.side, first+int64(row)+1), t.column.Show(&v))
+	return t.column.Unconverted(t.step, stream.Fault{Side: s.side.String(), Row: first + int64(row) + 1, Value: t.column.Show(&v)})
 }
 
 // AddUnparsed adds, by column name, the values that datetime_format could not parse.

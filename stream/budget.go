@@ -1,6 +1,11 @@
 package stream
 
-import "fmt"
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+)
 
 // Sizes that the budget is built from.
 const (
@@ -170,3 +175,15 @@ func (b Budget) BatchScale(threads int) int {
 
 // Threads is the most workers that a stage should have, each of which holds a few batches.
 func (b Budget) Threads() int { return int(max(2, b.Data()/(16*MiB))) }
+
+// RestOfLine reads on to the next line end, and returns how far that was. A reader that has met a row
+// too large to hold adds it, to advise a limit for the whole row. It gives up on an error, or after 1 GiB.
+func RestOfLine(r io.Reader) (size int64) {
+	rest := bufio.NewReaderSize(io.LimitReader(r, 1<<30), 64<<10)
+	for {
+		piece, err := rest.ReadSlice('\n')
+		if size += int64(len(piece)); !errors.Is(err, bufio.ErrBufferFull) {
+			return size
+		}
+	}
+}

@@ -11,6 +11,9 @@ type ConfigError struct {
 	Place string // such as rowdiff.yaml:14; may be empty
 	Cause string
 	Fix   string // may be empty
+	// Setting is the path of the setting at fault, such as rules[2].pattern, where a check of it failed.
+	Setting string
+	Fault   Fault
 }
 
 func (e *ConfigError) Error() string { return sentence(e.Place, e.Cause, e.Fix) }
@@ -21,6 +24,7 @@ type ConnectorError struct {
 	Cause string
 	Fix   string
 	Err   error // the underlying error, if any; Cause already describes it
+	Fault Fault
 }
 
 func (e *ConnectorError) Error() string { return sentence(e.Place, e.Cause, e.Fix) }
@@ -32,6 +36,7 @@ type DataIntegrityError struct {
 	Place string // the side, with the row where there is one
 	Cause string
 	Fix   string
+	Fault Fault
 }
 
 func (e *DataIntegrityError) Error() string { return sentence(e.Place, e.Cause, e.Fix) }

@@ -24,24 +24,33 @@ func (s *Server) explain(place, doing, fix string, err error) error {
 		late      *connectors.LateValue
 		network   *net.OpError
 	)
-	failure := &stream.ConnectorError{Place: place, Cause: "cannot " + doing + ": " + s.scrub(err.Error()), Fix: fix}
+	said := s.scrub(err.Error())
 	switch {
 	case errors.As(err, &config):
 		return &stream.ConfigError{Place: place, Cause: s.scrub(config.Cause), Fix: config.Fix}
 	case errors.As(err, &connector):
-		if failure.Cause, failure.Fix = s.scrub(connector.Cause), connector.Fix; connector.Place != "" && connector.Place != place {
+		f := connector.Fault
+		f.Problem, f.Value, f.Detail = s.scrub(f.Problem), s.scrub(f.Value), s.scrub(f.Detail)
+		failure := &stream.ConnectorError{Place: place, Cause: s.scrub(connector.Cause), Fix: connector.Fix, Fault: f}
+		if connector.Place != "" && connector.Place != place {
 			failure.Place += ", " + connector.Place
 		}
 		if errors.As(err, &late) {
 			return &connectors.LateValue{ConnectorError: failure}
 		}
+		return failure
 	case doing == connecting && errors.Is(err, context.DeadlineExceeded):
-		failure.Cause = "cannot connect: the server did not answer in time"
-	case doing != connecting && (errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) || errors.As(err, &network)):
-		failure.Cause, failure.Fix = "the connection was lost before the last row: "+s.scrub(err.Error()), "check the network and the server's log, and run again"
+		return stream.Fault{Problem: "cannot connect: the server did not answer in time"}.ConnectorError(place, fix)
+	case doing == connecting: // No row has been asked for yet.
+		return &stream.ConnectorError{Place: place, Cause: "cannot connect: " + said, Fix: fix}
+	case errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) || errors.As(err, &network):
+		return stream.Fault{Problem: ConnectionLost, Detail: said}.ConnectorError(place, "check the network and the server's log, and run again")
 	}
-	return failure
+	return stream.Fault{Problem: "cannot " + doing, Detail: said}.ConnectorError(place, fix)
 }
+
+// ConnectionLost is the problem of a result that ended early.
+const ConnectionLost = "the connection was lost before the last row"
 
 const (
 	connecting = "connect"

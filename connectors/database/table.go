@@ -3,7 +3,6 @@ package database
 import (
 	"cmp"
 	"context"
-	"errors"
 	"slices"
 	"strings"
 	"unicode"
@@ -24,13 +23,13 @@ type Relation struct {
 	Partitions  int
 }
 
-// CheckTable objects to what is not a table's name, with a predicate and its fix.
+// CheckTable refuses what is not a table's name. Its error is like that of ParseURI.
 func CheckTable(name string) error {
 	segments := strings.Split(name, ".")
 	if len(segments) > 3 || parameter.MatchString(name) || slices.ContainsFunc(segments, func(s string) bool {
 		return s == "" || s != strings.TrimSpace(s) || strings.Contains(s, ";") || strings.ContainsFunc(s, unicode.IsControl)
 	}) {
-		return errors.New("must be one to three names with dots between; write it as in public.orders, or use query")
+		return &stream.ConfigError{Cause: "must be one to three names with dots between", Fix: "write it as in public.orders, or use query"}
 	}
 	return nil
 }

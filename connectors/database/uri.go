@@ -1,13 +1,13 @@
 package database
 
 import (
-	"errors"
 	"net"
 	"net/url"
 	"regexp"
 	"strings"
 
-	"github.com/rowdiff/rowdiff/connectors/remote"
+	"github.com/rowdiff/rowdiff/connectors/storage/remote"
+	"github.com/rowdiff/rowdiff/stream"
 )
 
 // URI is a connection string, parsed.
@@ -26,13 +26,13 @@ type URI struct {
 
 var credential = regexp.MustCompile(`(?i)pass|pwd|secret|token|key|credential|auth`)
 
-// ParseURI reads a connection string, and puts in the password if there is one. An error
-// is a predicate with its fix, for a message that starts with the setting, and quotes nothing.
+// ParseURI reads a connection string, and puts in the password if there is one. The error
+// is a *stream.ConfigError that quotes nothing. Its cause completes a sentence that starts with the setting.
 func ParseURI(text, password string) (*URI, error) {
 	u := &URI{Scheme: remote.Scheme(text)}
 	switch u.Scheme {
 	case "":
-		return nil, errors.New("is not a connection string; write it as in postgresql://user@host/database")
+		return nil, &stream.ConfigError{Cause: "is not a connection string", Fix: "write it as in postgresql://user@host/database"}
 	case "sqlite":
 		u.Path, _, _ = strings.Cut(text[len("sqlite://"):], "?")
 		u.Name = "sqlite://" + u.Path
@@ -41,9 +41,9 @@ func ParseURI(text, password string) (*URI, error) {
 		}
 		switch {
 		case u.Path == "":
-			return nil, errors.New("names no file; write it as in sqlite:///srv/data/legacy.db")
+			return nil, &stream.ConfigError{Cause: "names no file", Fix: "write it as in sqlite:///srv/data/legacy.db"}
 		case password != "":
-			return nil, errors.New("is a SQLite file, which takes no password; remove password")
+			return nil, &stream.ConfigError{Cause: "is a SQLite file, which takes no password", Fix: "remove password"}
 		}
 		return u, nil
 	}
@@ -51,19 +51,19 @@ func ParseURI(text, password string) (*URI, error) {
 	u.URL, err = parseWithInstance(text)
 	// A bare / ? or # in a password ends the host early, and leaves the @ in what follows.
 	if err != nil || strings.Contains(u.URL.EscapedPath(), "@") || strings.Contains(text, "#") || atInName(u.URL.RawQuery) {
-		return nil, errors.New("is not a valid URI; percent-encode a password in it, or put that in password")
+		return nil, &stream.ConfigError{Cause: "is not a valid URI", Fix: "percent-encode a password in it, or put that in password"}
 	}
 	if parameter.MatchString(u.URL.Host + u.URL.Path) {
-		return nil, errors.New("has a parameter before its ?; write it as in postgresql://user@host/database?sslmode=require")
+		return nil, &stream.ConfigError{Cause: "has a parameter before its ?", Fix: "write it as in postgresql://user@host/database?sslmode=require"}
 	}
 	own, written := u.URL.User.Password()
 	switch {
 	case password == "":
 		password = own
 	case written:
-		return nil, errors.New("has a password, and password is set too; keep one of them")
+		return nil, &stream.ConfigError{Cause: "has a password, and password is set too", Fix: "keep one of them"}
 	case u.URL.User.Username() == "":
-		return nil, errors.New("has no user name for password to go with; write it as in postgresql://user@host/database")
+		return nil, &stream.ConfigError{Cause: "has no user name for password to go with", Fix: "write it as in postgresql://user@host/database"}
 	default:
 		u.URL.User = url.UserPassword(u.URL.User.Username(), password)
 	}

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rowdiff/rowdiff/connectors/parquet"
+	"github.com/rowdiff/rowdiff/connectors/format/parquet"
 	"github.com/rowdiff/rowdiff/stream"
 	"github.com/rowdiff/rowdiff/stream/value"
 )

@@ -13,7 +13,7 @@ import (
 
 	"github.com/RoaringBitmap/roaring/v2/roaring64"
 
-	"github.com/rowdiff/rowdiff/connectors/remote"
+	"github.com/rowdiff/rowdiff/connectors/storage/remote"
 	"github.com/rowdiff/rowdiff/stream/value"
 )
 

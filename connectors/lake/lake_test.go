@@ -18,7 +18,7 @@ import (
 	"github.com/rowdiff/rowdiff/connectors"
 	"github.com/rowdiff/rowdiff/connectors/connectortest"
 	"github.com/rowdiff/rowdiff/connectors/lake"
-	"github.com/rowdiff/rowdiff/connectors/remote"
+	"github.com/rowdiff/rowdiff/connectors/storage/remote"
 	"github.com/rowdiff/rowdiff/stream"
 	"github.com/rowdiff/rowdiff/stream/value"
 )

@@ -10,7 +10,7 @@ import (
 	"github.com/apache/arrow/go/v17/arrow"
 
 	"github.com/rowdiff/rowdiff/connectors"
-	"github.com/rowdiff/rowdiff/connectors/parquet"
+	"github.com/rowdiff/rowdiff/connectors/format/parquet"
 	"github.com/rowdiff/rowdiff/stream"
 	"github.com/rowdiff/rowdiff/stream/value"
 )

@@ -10,8 +10,8 @@ import (
 	"strings"
 
 	"github.com/rowdiff/rowdiff/connectors"
-	"github.com/rowdiff/rowdiff/connectors/file"
-	"github.com/rowdiff/rowdiff/connectors/remote"
+	"github.com/rowdiff/rowdiff/connectors/storage/file"
+	"github.com/rowdiff/rowdiff/connectors/storage/remote"
 	"github.com/rowdiff/rowdiff/stream"
 )
 

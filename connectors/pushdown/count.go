@@ -38,7 +38,7 @@ func (j *Job) checkLosses(ctx context.Context, side stream.Side, unparsed map[st
 		case !column.Stops(step, losses[i].Column < j.plan.Keys):
 			unparsed[column.Name] += count
 		default:
-			return column.Unconverted(step, side.String(), stream.Count(count, "value"))
+			return column.Unconverted(step, stream.Fault{Side: side.String(), Value: stream.Count(count, "value")})
 		}
 	}
 	return err

@@ -15,8 +15,8 @@ import (
 
 	"github.com/rowdiff/rowdiff"
 	"github.com/rowdiff/rowdiff/connectors/database/databasetest"
-	"github.com/rowdiff/rowdiff/connectors/duckdb/duckdbtest"
-	"github.com/rowdiff/rowdiff/connectors/spark/sparktest"
+	"github.com/rowdiff/rowdiff/connectors/database/duckdb/duckdbtest"
+	"github.com/rowdiff/rowdiff/connectors/warehouse/spark/sparktest"
 	"github.com/rowdiff/rowdiff/dialect/dialecttest"
 )
 

@@ -25,9 +25,9 @@ type Pair struct {
 	infos   [2]connectors.Info
 }
 
-// Open connects to a server that has a dialect, and probes two tables for their columns.
-func Open(ctx context.Context, server *database.Server, relations [2]database.Relation, env *connectors.Env) (*Pair, error) {
-	p := &Pair{conn: database.NewConn(server, env), dialect: dialect.For(server.Engine)}
+// Open connects to a server, and probes two tables for their columns.
+func Open(ctx context.Context, server *database.Server, sql *dialect.Dialect, relations [2]database.Relation, env *connectors.Env) (*Pair, error) {
+	p := &Pair{conn: database.NewConn(server, env), dialect: sql}
 	for side, relation := range relations {
 		table, info := &p.tables[side], &p.infos[side]
 		table.SQL, p.conn.Place = server.Table(relation.Table), server.NameOf(relation)

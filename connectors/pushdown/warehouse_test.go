@@ -7,11 +7,11 @@ import (
 	"testing"
 
 	"github.com/rowdiff/rowdiff"
-	"github.com/rowdiff/rowdiff/connectors/bigquery"
 	"github.com/rowdiff/rowdiff/connectors/connectortest"
 	"github.com/rowdiff/rowdiff/connectors/database"
-	"github.com/rowdiff/rowdiff/connectors/databricks"
-	"github.com/rowdiff/rowdiff/connectors/snowflake"
+	"github.com/rowdiff/rowdiff/connectors/warehouse/bigquery"
+	"github.com/rowdiff/rowdiff/connectors/warehouse/databricks"
+	"github.com/rowdiff/rowdiff/connectors/warehouse/snowflake"
 	"github.com/rowdiff/rowdiff/stream/value"
 )
 

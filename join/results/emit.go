@@ -4,7 +4,6 @@ import (
 	"io"
 	"sync"
 
-	"github.com/rowdiff/rowdiff/connectors"
 	"github.com/rowdiff/rowdiff/join"
 	"github.com/rowdiff/rowdiff/stages/plan"
 	"github.com/rowdiff/rowdiff/stream"
@@ -22,7 +21,7 @@ type Emitter struct {
 }
 
 // NewEmitter starts a stream whose columns are _change and then those of changed_rows.
-func NewEmitter(w io.Writer, format *connectors.Output, p *plan.Plan) (*Emitter, error) {
+func NewEmitter(w io.Writer, format *stream.Output, p *plan.Plan) (*Emitter, error) {
 	var words [3][]byte
 	for change := range words {
 		words[change] = []byte(join.Change(change).String())
@@ -93,7 +92,7 @@ func (e *Emitter) NewWatcher() join.Watcher {
 type emitWatcher struct {
 	whole *Emitter
 	table *table
-	part  connectors.Part
+	part  stream.Part
 	// held is about the size of the rows in the part.
 	held int
 }

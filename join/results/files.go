@@ -6,7 +6,6 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/rowdiff/rowdiff/connectors"
 	"github.com/rowdiff/rowdiff/join"
 	"github.com/rowdiff/rowdiff/stages/plan"
 	"github.com/rowdiff/rowdiff/stream"
@@ -32,7 +31,7 @@ func Sample() Names { return Names{join.Changed: "changed_rows_sample"} }
 type Files struct {
 	folder string
 	names  Names
-	format *connectors.Output
+	format *stream.Output
 	layout *layout
 	drafts [3]*stream.Draft // by change
 	// table is that of the change being written.
@@ -44,7 +43,7 @@ type Files struct {
 }
 
 // NewFiles creates the folder, and makes sure that the files could be written.
-func NewFiles(folder string, names Names, format *connectors.Output, p *plan.Plan) (*Files, error) {
+func NewFiles(folder string, names Names, format *stream.Output, p *plan.Plan) (*Files, error) {
 	f := &Files{folder: folder, names: names, format: format, layout: shownLayout(p, format.Typed)}
 	if err := os.MkdirAll(folder, 0o777); err != nil {
 		return nil, stream.WriteFailure(folder, err)

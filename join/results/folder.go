@@ -8,26 +8,25 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/rowdiff/rowdiff/connectors"
 	"github.com/rowdiff/rowdiff/stream"
 )
 
 // Paths lists every result file that a run in one of some formats may leave in a folder.
-func Paths(folder string, formats []connectors.Output) (paths []string) {
+func Paths(folder string, formats ...string) (paths []string) {
 	for _, names := range []Names{WholeRows(), KeysOnly(), Sample()} {
 		for _, name := range names {
 			for i := 0; name != "" && i < len(formats); i++ {
-				paths = append(paths, filepath.Join(folder, name+"."+formats[i].Name))
+				paths = append(paths, filepath.Join(folder, name+"."+formats[i]))
 			}
 		}
 	}
 	return paths
 }
 
-// Publish puts one run's files in the place of the earlier ones, which are given as paths.
+// publish puts one run's files in the place of the earlier ones, which are given as paths.
 // Runs take turns at it, and each removes before it adds, so that a folder never holds
 // the files of two runs, even if one is killed.
-func Publish(ctx context.Context, folder string, earlier []string, sets ...*Files) error {
+func publish(ctx context.Context, folder string, earlier []string, sets ...*Files) error {
 	var drafts []*stream.Draft
 	for _, f := range sets {
 		if f == nil {

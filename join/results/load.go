@@ -13,12 +13,11 @@ import (
 	"os"
 	"slices"
 
-	"github.com/rowdiff/rowdiff/connectors"
-	"github.com/rowdiff/rowdiff/connectors/untyped"
 	"github.com/rowdiff/rowdiff/join"
 	"github.com/rowdiff/rowdiff/spill"
 	"github.com/rowdiff/rowdiff/stages/plan"
 	"github.com/rowdiff/rowdiff/stream"
+	"github.com/rowdiff/rowdiff/stream/charset"
 	"github.com/rowdiff/rowdiff/stream/value"
 )
 
@@ -72,19 +71,19 @@ type loader struct {
 }
 
 // LoadBaseline reads a baseline for a plan, with its entries in any order.
-func LoadBaseline(ctx context.Context, path string, p *plan.Plan, env *connectors.Env, folder *spill.Folder) (*Baseline, error) {
+func LoadBaseline(ctx context.Context, path string, p *plan.Plan, env Env) (*Baseline, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, &stream.ConfigError{Place: path, Cause: fmt.Sprintf("cannot read the baseline: %v", stream.Bare(err)), Fix: "check the path, or create it with --save-baseline"}
 	}
 	defer file.Close()
-	store := spill.NewStore(folder, env.Pool)
+	store := spill.NewStore(env.Folder, env.Pool)
 	defer func() { _ = store.Close() }() // If closing fails, so does the removal of the whole folder, which is reported.
 	b, layout := &Baseline{tickets: tickets{env: env}, repeats: p.PairRepeats}, newLayout(p, false)
 	b.lookups.New = func() any { return &lookup{hasher: newHasher(p, layout)} }
 	l := &loader{
 		Baseline: b, hasher: newHasher(p, layout), path: path, columns: map[string]int{},
-		input: &entryReader{text: untyped.NewDecoder(file, ""), path: path, budget: env.Budget}, sorter: join.NewKeySorter(env.Pool, env.Budget, store),
+		input: &entryReader{text: charset.NewDecoder(file, ""), path: path, budget: env.Budget}, sorter: join.NewKeySorter(env.Pool, env.Budget, store),
 		names: slices.Sorted(slices.Values(columnNames(layout.identity(p, join.Removed)))),
 	}
 	defer l.sorter.Close()
@@ -102,7 +101,7 @@ func LoadBaseline(ctx context.Context, path string, p *plan.Plan, env *connector
 	}
 	if err := b.tickets.fill(ctx, l.sorter, l.count); err != nil {
 		b.Close()
-		return nil, folder.Failure(err)
+		return nil, env.Folder.Failure(err)
 	}
 	return b, nil
 }
@@ -113,7 +112,7 @@ func (l *loader) invalid(ctx context.Context, err error) error {
 	if ctx.Err() != nil || errors.As(err, &config) || errors.As(err, &connector) {
 		return err
 	}
-	return &stream.ConfigError{Place: l.path, Cause: fmt.Sprintf("is not a valid baseline%s: %v", l.where(), err), Fix: "correct it, or write it again with --save-baseline"}
+	return stream.Fault{Problem: "is not a valid baseline" + l.where(), Detail: err.Error()}.ConfigError(l.path, "correct it, or write it again with --save-baseline")
 }
 
 func (l *loader) where() string {
@@ -136,7 +135,7 @@ func (r *entryReader) Read(p []byte) (int, error) {
 	const copies = 3 // that a reader's share must hold
 	if copies*r.size > r.budget.Reader() {
 		// The entry ends with its line at the latest, unless the file has been laid out anew.
-		return 0, r.budget.CheckReader(r.path, "an entry of the baseline", copies*(r.size+connectors.RestOfLine(r.text)))
+		return 0, r.budget.CheckReader(r.path, "an entry of the baseline", copies*(r.size+stream.RestOfLine(r.text)))
 	}
 	n, err := r.text.Read(p[:min(len(p), stream.BatchBytes)])
 	r.size += int64(n)

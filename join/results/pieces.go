@@ -1,39 +1,30 @@
 package results
 
 import (
-	"github.com/rowdiff/rowdiff/connectors"
 	"github.com/rowdiff/rowdiff/join"
 	"github.com/rowdiff/rowdiff/stream"
 )
 
-// Outputs are what the sorted rows go to. Any of them may be nil.
-type Outputs struct {
-	Files *Files
-	// Saver is also given the rows that Accepted leaves out of the files.
-	Saver    *Saver
-	Accepted *Baseline
-}
-
-// Writers returns up to some number of writers for the rows of one change.
-func (o Outputs) Writers(most int) (writers []join.RowWriter) {
+// writers returns up to some number of writers for the rows of one change.
+func (r *Receiver) writers(most int) (writers []join.RowWriter) {
 	// Which of a repeated key's rows an entry accepts depends on their order.
-	if o.Files != nil && o.Accepted != nil && o.Accepted.repeats {
+	if r.files != nil && r.baseline != nil && r.baseline.repeats {
 		most = 1
 	}
 	// Two writers keep two cores busy. More would wait for their turns at the file.
 	helpers := (most - 1) / 2
-	if o.Files != nil {
-		o.Files.helpers = helpers
+	if r.files != nil {
+		r.files.helpers = helpers
 	}
-	if o.Saver != nil {
-		o.Saver.draft.Hasten(helpers)
+	if r.saver != nil {
+		r.saver.draft.Hasten(helpers)
 	}
 	for range most {
-		w := &pieceWriter{Outputs: o}
-		if o.Saver != nil {
-			w.entries = &entries{hasher: newHasher(o.Saver.plan, o.Saver.layout)}
+		w := &pieceWriter{Receiver: r}
+		if r.saver != nil {
+			w.entries = &entries{hasher: newHasher(r.saver.plan, r.saver.layout)}
 		}
-		if o.Saver == nil && o.Accepted == nil && o.Files.format.ByColumn {
+		if r.saver == nil && r.baseline == nil && r.files.format.ByColumn {
 			writers = append(writers, &batchWriter{pieceWriter: w})
 		} else {
 			writers = append(writers, w)
@@ -44,16 +35,16 @@ func (o Outputs) Writers(most int) (writers []join.RowWriter) {
 
 // pieceWriter is a join.RowWriter.
 type pieceWriter struct {
-	Outputs
+	*Receiver
 	change  join.Change
 	entries *entries
 	table   *table
-	part    connectors.Part
+	part    stream.Part
 }
 
 // PieceBytes is large for a format that compresses each piece's columns. In others a piece had better stay in the cache.
 func (w *pieceWriter) PieceBytes() int {
-	if w.Files != nil && w.Files.format.ByColumn {
+	if w.files != nil && w.files.format.ByColumn {
 		return 16 * stream.MiB
 	}
 	return stream.MiB
@@ -63,7 +54,7 @@ func (w *pieceWriter) Write(r *join.Row) error {
 	if w.change = r.Change; w.entries != nil {
 		w.entries.add(r)
 	}
-	if w.Files == nil || w.Accepted != nil && w.Accepted.Accept(r) {
+	if w.files == nil || w.baseline != nil && w.baseline.Accept(r) {
 		return nil
 	}
 	if err := w.begin(); err != nil {
@@ -77,7 +68,7 @@ func (w *pieceWriter) begin() (err error) {
 	if w.table != nil {
 		return nil
 	}
-	if w.table, err = w.Files.tableOf(w.change); err == nil {
+	if w.table, err = w.files.tableOf(w.change); err == nil {
 		w.table, w.part = w.table.newPart()
 	}
 	return err
@@ -101,7 +92,7 @@ func (w *batchWriter) WriteBatch(b *join.Batch) error {
 	if err != nil {
 		return err
 	}
-	return w.failure(w.part.(connectors.ColumnPart).WriteColumns(columns))
+	return w.failure(w.part.(stream.ColumnPart).WriteColumns(columns))
 }
 
 func (w *pieceWriter) Encode() error {
@@ -113,7 +104,7 @@ func (w *pieceWriter) Encode() error {
 
 func (w *pieceWriter) Append() error {
 	if w.entries != nil {
-		if err := w.Saver.append(w.change, w.entries); err != nil {
+		if err := w.saver.append(w.change, w.entries); err != nil {
 			return err
 		}
 	}
@@ -127,5 +118,5 @@ func (w *pieceWriter) failure(err error) error {
 	if err == nil {
 		return nil
 	}
-	return stream.WriteFailure(w.Files.path(w.change), err)
+	return stream.WriteFailure(w.files.path(w.change), err)
 }

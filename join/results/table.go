@@ -8,8 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rowdiff/rowdiff/connectors"
-	"github.com/rowdiff/rowdiff/connectors/untyped"
 	"github.com/rowdiff/rowdiff/join"
 	"github.com/rowdiff/rowdiff/stages/plan"
 	"github.com/rowdiff/rowdiff/stream"
@@ -121,19 +119,19 @@ func (l *layout) paired() []column {
 type table struct {
 	columns []column
 	types   []*value.Type // nil for a column that needs no conversion
-	writer  connectors.Writer
+	writer  stream.Writer
 	// add is the Write of the writer, or of a part of it.
 	add func([]value.Value) error
 	row []value.Value
 }
 
-func newTable(w io.Writer, format *connectors.Output, columns []column) (*table, error) {
+func newTable(w io.Writer, format *stream.Output, columns []column) (*table, error) {
 	t := &table{columns: columns, types: make([]*value.Type, len(columns)), row: make([]value.Value, len(columns))}
 	names, fields := make([]string, len(columns)), make([]value.Field, len(columns))
 	for i, c := range columns {
 		names[i] = c.name
 	}
-	untyped.UniqueNames(names)
+	stream.UniqueNames(names)
 	for i, c := range columns {
 		fields[i] = value.Field{Name: names[i], Type: c.fit.own}
 		if t.types[i] = c.fit.chosen(); t.types[i] != nil {
@@ -148,7 +146,7 @@ func newTable(w io.Writer, format *connectors.Output, columns []column) (*table,
 }
 
 // newPart returns a table for another goroutine, which writes to a part of this one.
-func (t *table) newPart() (*table, connectors.Part) {
+func (t *table) newPart() (*table, stream.Part) {
 	part := t.writer.NewPart()
 	return &table{columns: t.columns, types: t.types, add: part.Write, row: make([]value.Value, len(t.row))}, part
 }
@@ -165,9 +163,6 @@ func (t *table) write(r *join.Row) error {
 
 // unfit is the error of a value that its column's type cannot hold. Only a stream fixes its types before it has seen the values.
 func unfit(c *column, v *value.Value, t *value.Type) error {
-	return &stream.ConnectorError{
-		Place: "--emit",
-		Cause: fmt.Sprintf("column %q holds %s, which its Arrow type, %s, cannot hold exactly", c.name, value.Brief(v), t),
-		Fix:   "emit ndjson or csv, or set cast_to: String for the column",
-	}
+	fault := stream.Fault{Column: c.name, Value: value.Brief(v), Problem: fmt.Sprintf("which its Arrow type, %s, cannot hold exactly", t)}
+	return fault.ConnectorError("--emit", "emit ndjson or csv, or set cast_to: String for the column")
 }

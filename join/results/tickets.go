@@ -10,7 +10,6 @@ import (
 	"sort"
 	"sync"
 
-	"github.com/rowdiff/rowdiff/connectors"
 	"github.com/rowdiff/rowdiff/join"
 )
 
@@ -27,7 +26,7 @@ const (
 // tickets holds a baseline as sorted records, which are in the spill folder unless they
 // are few. Memory then holds two bits for each ticket. It is safe for concurrent use.
 type tickets struct {
-	env     *connectors.Env
+	env     Env
 	records io.ReaderAt
 	file    *os.File
 	size    int64
@@ -51,7 +50,7 @@ func (t *tickets) fill(ctx context.Context, sorter *join.KeySorter, count int64)
 	if most := count * int64(recordBytes); most <= t.env.Budget.Data()/16 {
 		inMemory.Grow(int(most))
 		t.charged += most
-	} else if t.file, err = t.env.TempFile(); err == nil {
+	} else if t.file, err = t.env.Folder.TempFile(); err == nil {
 		out.Reset(t.file)
 	}
 	if t.env.Pool.Charge(t.charged); err != nil {

@@ -8,8 +8,8 @@ import (
 	"github.com/rowdiff/rowdiff/stream/value"
 )
 
-// Unconverted is the error for what a column holds at some place, which a step cannot convert.
-func (c *Column) Unconverted(step *Step, place, held string) error {
+// Unconverted is the error for a value of the column that a step cannot convert. f has the value and where it is.
+func (c *Column) Unconverted(step *Step, f stream.Fault) error {
 	why, fix := "will not cast to "+step.Out.String(), "clean it first with regex_replace or whitespace_mode, list it in null_values, or change cast_to"
 	switch step.Stage {
 	case Spell:
@@ -21,20 +21,20 @@ func (c *Column) Unconverted(step *Step, place, held string) error {
 	case Multiply:
 		why, fix = "multiply_by takes out of a float's range", "list it in null_values, or change the factor"
 	}
-	return &stream.DataIntegrityError{Place: place, Cause: fmt.Sprintf("column %q holds %s, which %s", c.Name, held, why), Fix: fix}
+	f.Column, f.Problem = c.Name, "which "+why
+	return f.IntegrityError(fix)
 }
 
 // Repeated is the error for a side that has some number of keys more than once.
 func (p *Plan) Repeated(side stream.Side, keys int64, lowest []value.Value) error {
-	count := fmt.Sprintf("%d keys occur more than once, and the lowest is", keys)
+	count, before := fmt.Sprintf("%d keys occur", keys), ", and the lowest is "
 	if keys == 1 {
-		count = "1 key occurs more than once:"
+		count, before = "1 key occurs", ": "
 	}
-	return &stream.DataIntegrityError{
-		Place: side.String(),
-		Cause: fmt.Sprintf("the key (%s) is not unique: %s %s", stream.QuoteNames(p.KeyNames()), count, strings.Join(p.ShowKey(lowest), ", ")),
-		Fix:   "remove the duplicate rows, add a column to the key, check the rules that clean it, or set duplicate_keys: pair",
-	}
+	return stream.Fault{
+		Side: side.String(), Problem: fmt.Sprintf("the key (%s) is not unique: %s more than once", stream.QuoteNames(p.KeyNames()), count),
+		Before: before, Value: strings.Join(p.ShowKey(lowest), ", "),
+	}.IntegrityError("remove the duplicate rows, add a column to the key, check the rules that clean it, or set duplicate_keys: pair")
 }
 
 // CheckStoredNames refuses normalize_column_names if it would change a name, for a pushdown.

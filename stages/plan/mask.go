@@ -1,9 +1,11 @@
 package plan
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
+	"github.com/rowdiff/rowdiff/stream"
 	"github.com/rowdiff/rowdiff/stream/value"
 )
 
@@ -73,5 +75,30 @@ func (p *Plan) ShowKey(key []value.Value) (shown []string) {
 			shown = append(shown, value.Brief(&key[i]))
 		}
 	}
+	return shown
+}
+
+// HideFolders masks the values that a partitioned table has in the names of its folders.
+func (s *Settings) HideFolders(text string) string { return stream.HideFolders(text, Mask, s.Masks) }
+
+// WithoutMasked returns a reader's error with no value of a masked column in it. Readers know nothing of masks.
+func (s *Settings) WithoutMasked(err error) error {
+	if !s.MasksAny() || !errors.As(err, new(*stream.ConnectorError)) {
+		return err
+	}
+	err = stream.Withhold(err, func(f *stream.Fault) {
+		if f.Value != "" && (f.Column == "" || s.Masks(f.Column)) {
+			f.Value = Mask
+		}
+		if f.Detail != "" {
+			f.Detail = "the rest is withheld, since it may quote a masked column"
+		}
+	})
+	failure, _ := errors.AsType[*stream.ConnectorError](err)
+	shown := &stream.ConnectorError{Place: s.HideFolders(failure.Place), Cause: s.HideFolders(failure.Cause), Fix: failure.Fix, Fault: failure.Fault}
+	if shown.Error() == failure.Error() {
+		return err
+	}
+	shown.Fault.Problem = s.HideFolders(shown.Fault.Problem)
 	return shown
 }

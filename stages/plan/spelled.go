@@ -174,11 +174,10 @@ func (c *Column) doubt(side stream.Side) *stream.ConfigError {
 	s := &c.Sides[side]
 	cell, spellings := s.choice.Doubtful, s.choice.Spellings
 	format := func(order spelling.Spelling) string { return "'" + spelling.Format(cell, order) + "'" }
-	err := &stream.ConfigError{Cause: fmt.Sprintf("column %q holds %s in the %s", s.Stored, c.showText(cell), side)}
+	fault := stream.Fault{Side: side.String(), Column: s.Stored, Value: c.showText(cell)}
 	if spellings[0] == spelling.ShortYear {
-		err.Cause += ", whose year has two digits, so its century is not known"
-		err.Fix = "give the column a rule with a datetime_format such as " + format(spelling.DayFirst) + ", in which %y is a year from 1970 to 2069"
-		return err
+		fault.Problem = fmt.Sprintf("whose year has two digits in the %s, so its century is not known", side)
+		return fault.ConfigError("", "give the column a rule with a datetime_format such as "+format(spelling.DayFirst)+", in which %y is a year from 1970 to 2069")
 	}
 	reader, readings := spelling.Reader{Kind: s.choice.Kind}, [2]string{}
 	for i := range readings {
@@ -188,13 +187,12 @@ func (c *Column) doubt(side stream.Side) *stream.ConfigError {
 		}
 		readings[i] = c.showText(value.AppendShown(nil, &v))
 	}
-	err.Cause += fmt.Sprintf(", which could be %s or %s, and none of its other values settles which", readings[0], readings[1])
+	fault.Problem = fmt.Sprintf("which has two readings, and no other value in the %s settles which is meant", side)
+	fault.Detail = fmt.Sprintf("it could be %s or %s", readings[0], readings[1])
 	if s.choice.Kind.Instant() {
-		err.Fix = fmt.Sprintf("give the column a rule with the datetime_format %s if the day is first, or %s if the month is", format(spelling.DayFirst), format(spelling.MonthFirst))
-	} else {
-		err.Fix = "in a CSV file, say which with the option decimal_comma or thousands; elsewhere give the column a rule with regex_replace and cast_to"
+		return fault.ConfigError("", fmt.Sprintf("give the column a rule with the datetime_format %s if the day is first, or %s if the month is", format(spelling.DayFirst), format(spelling.MonthFirst)))
 	}
-	return err
+	return fault.ConfigError("", "in a CSV file, say which with the option decimal_comma or thousands; elsewhere give the column a rule with regex_replace and cast_to")
 }
 
 func (c *Column) showText(text []byte) string {

@@ -58,18 +58,16 @@ func (r *resolver) follow(c *Column, key bool) *stream.ConfigError {
 }
 
 func (r *resolver) unpairable(c *Column) *stream.ConfigError {
-	err := &stream.ConfigError{
-		Place: r.KeysPlace,
-		Cause: fmt.Sprintf("the key column %q is %s in the source and %s in the target, which cannot pair", c.Name, &c.Sides[stream.Source].Type, &c.Sides[stream.Target].Type),
-		Fix:   "give it one type with a rule that sets cast_to, or pad_zeros if one side has lost leading zeros",
-	}
+	fault := stream.Fault{Problem: fmt.Sprintf("the key column %q is %s in the source and %s in the target, which cannot pair", c.Name, &c.Sides[stream.Source].Type, &c.Sides[stream.Target].Type)}
+	fix := "give it one type with a rule that sets cast_to, or pad_zeros if one side has lost leading zeros"
 	for side, s := range c.Sides {
 		if s.Type.Kind == value.Text && s.choice != nil && s.choice.Strays > 0 {
-			err.Cause += fmt.Sprintf(": %s in the %s cannot be read as %s, such as %s", stream.Count(s.choice.Strays, "value"), stream.Side(side), s.facing, c.showText(s.choice.Stray))
-			err.Fix = "if that is a total or a footer, remove its row or leave it out with the option n_rows or comment_prefix; otherwise " + err.Fix
+			fault.Problem += fmt.Sprintf(": %s in the %s cannot be read as %s", stream.Count(s.choice.Strays, "value"), stream.Side(side), s.facing)
+			fault.Side, fault.Before, fault.Value = stream.Side(side).String(), ", such as ", c.showText(s.choice.Stray)
+			fix = "if that is a total or a footer, remove its row or leave it out with the option n_rows or comment_prefix; otherwise " + fix
 		}
 	}
-	return err
+	return fault.ConfigError(r.KeysPlace, fix)
 }
 
 // Pairable reports whether keys of two kinds can pair.

@@ -59,7 +59,7 @@ func TestAMaskedColumnShowsNowhere(t *testing.T) {
 		{"twice.csv b.csv -k ssn -c key.yaml", 3, "more than once: ***"},
 		{"a.csv b.csv -k id -c cast.yaml --json", 3, "holds ***"},
 		{"a.csv b.csv -k id -c typed.yaml", 3, "holds ***"},
-		{"bad.ndjson b.csv -k id -c plain.yaml", 3, "withheld"},
+		{"bad.ndjson b.csv -k id -c plain.yaml", 3, "twice in one object: ***"},
 		{"parts b.csv -k id -c plain.yaml -vv", 1, "ssn=***"},
 		{"cut b.csv -k id -c plain.yaml", 3, "ssn=***"},
 		{"suggest a.csv b.csv -k id -c cast.yaml", 3, "holds ***"},

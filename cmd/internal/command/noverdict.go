@@ -3,10 +3,8 @@ package command
 import (
 	"cmp"
 	"context"
-	"errors"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -15,7 +13,8 @@ import (
 
 	"github.com/rowdiff/rowdiff"
 	"github.com/rowdiff/rowdiff/cmd/internal/report"
-	"github.com/rowdiff/rowdiff/connectors/remote"
+	"github.com/rowdiff/rowdiff/connectors/source"
+	"github.com/rowdiff/rowdiff/connectors/storage/remote"
 	"github.com/rowdiff/rowdiff/stream"
 )
 
@@ -50,7 +49,7 @@ func (v *invocation) reportNoVerdict(c *cli.Context, r *fileReports, failure err
 
 func noVerdictOf(config *rowdiff.Config) *report.NoVerdict {
 	name := func(s *rowdiff.Source) string {
-		if s.Type != "" && s.Type != "file" || remote.Scheme(s.Path) != "" {
+		if key, _ := source.Files(s); key != "path" || remote.Scheme(s.Path) != "" {
 			return "" // An address can hold a secret.
 		}
 		return s.Path
@@ -104,21 +103,11 @@ func mayBeInput(path string, config *rowdiff.Config) bool {
 	return !report.IsReport(file)
 }
 
-// These find the parts of an error that come before and after the values that it quotes.
-var (
-	heldValue   = regexp.MustCompile(`(?s)^(column "(?:[^"\\]|\\.)*" holds )(?:.*(, (?:which|but) .*)|.*)`)
-	repeatedKey = regexp.MustCompile(`(?s)( more than once).*`)
-	placeKey    = regexp.MustCompile(`(?s)^((?:source|target)(?: row [\d,]+)?).*`)
-)
-
 // withoutRowValues words an error for the reports, which are shown more widely than a log.
 func withoutRowValues(err error) string {
-	withhold := func(cause string) string { return heldValue.ReplaceAllString(cause, "${1}a value${2}") }
-	if e, ok := errors.AsType[*rowdiff.DataIntegrityError](err); ok {
-		cause := repeatedKey.ReplaceAllString(withhold(e.Cause), "$1")
-		err = &rowdiff.DataIntegrityError{Place: placeKey.ReplaceAllString(e.Place, "$1"), Cause: cause, Fix: e.Fix}
-	} else if e, ok := errors.AsType[*rowdiff.ConnectorError](err); ok {
-		err = &rowdiff.ConnectorError{Place: e.Place, Cause: withhold(e.Cause), Fix: e.Fix}
-	}
-	return err.Error()
+	return stream.Withhold(err, func(f *rowdiff.Fault) {
+		if f.Key, f.Value = "", ""; f.Column != "" {
+			f.Detail = ""
+		}
+	}).Error()
 }

@@ -12,8 +12,7 @@ import (
 
 	"github.com/rowdiff/rowdiff"
 	"github.com/rowdiff/rowdiff/cmd/internal/report"
-	"github.com/rowdiff/rowdiff/connectors"
-	"github.com/rowdiff/rowdiff/connectors/all"
+	"github.com/rowdiff/rowdiff/connectors/format"
 )
 
 func (v *invocation) runCommand() *cli.Command {
@@ -59,13 +58,13 @@ func (v *invocation) run(c *cli.Context) error {
 }
 
 func (v *invocation) compare(c *cli.Context, reports *fileReports) error {
-	rows, format := io.Writer(nil), c.String("emit")
+	rows, name := io.Writer(nil), c.String("emit")
 	if c.IsSet("emit") {
-		if !slices.ContainsFunc(all.Streams(), func(o connectors.Output) bool { return o.Name == format }) {
-			return usagef("--emit cannot be %q; use ndjson, csv or arrow", format)
+		if format.Streams().Named(name) == nil {
+			return usagef("--emit cannot be %q; use ndjson, csv or arrow", name)
 		}
-		if format == "arrow" && report.TerminalOf(v.Out).Width > 0 {
-			return usagef("--emit arrow is binary; redirect it to a file or a pipe")
+		if format.Streams().Named(name).Typed && report.TerminalOf(v.Out).Width > 0 {
+			return usagef("--emit %s is binary; redirect it to a file or a pipe", name)
 		}
 		rows, v.Out = v.Out, v.Err
 		v.noBar = report.TerminalOf(rows).Width > 0
@@ -83,7 +82,7 @@ func (v *invocation) compare(c *cli.Context, reports *fileReports) error {
 		if err := reports.begin(config); err != nil {
 			return err
 		}
-		options.Examples, options.Emit, options.EmitFormat = max(examples, reports.examples), rows, format
+		options.Examples, options.Emit, options.EmitFormat = max(examples, reports.examples), rows, name
 		options.Baseline, options.SaveBaseline = c.String("baseline"), c.String("save-baseline")
 		if c.Bool("explain") {
 			sql, err = rowdiff.Explain(c.Context, config, options)

@@ -6,16 +6,15 @@ import (
 	"runtime/debug"
 
 	"github.com/rowdiff/rowdiff"
+	"github.com/rowdiff/rowdiff/connectors/source"
 	"github.com/rowdiff/rowdiff/stream"
 )
 
 // Hold sets the Go runtime's limits for reading some sources, and returns what undoes that.
 func Hold(options rowdiff.Options, sources ...rowdiff.Source) (undo func()) {
 	engines := 0
-	for _, source := range sources {
-		if source.Type == "duckdb" {
-			engines++
-		}
+	for i := range sources {
+		engines += source.Engines(&sources[i])
 	}
 	dropCode()
 	budget, _ := stream.Budget{Limit: options.MemoryLimit}.Lending(engines) // The run refuses a limit that is too low.

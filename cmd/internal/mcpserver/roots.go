@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/rowdiff/rowdiff"
-	"github.com/rowdiff/rowdiff/connectors/remote"
+	"github.com/rowdiff/rowdiff/connectors/storage/remote"
 	"github.com/rowdiff/rowdiff/stream"
 )
 

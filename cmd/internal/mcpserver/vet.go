@@ -10,7 +10,9 @@ import (
 	"strings"
 
 	"github.com/rowdiff/rowdiff"
-	"github.com/rowdiff/rowdiff/connectors/web"
+	"github.com/rowdiff/rowdiff/connectors/format"
+	"github.com/rowdiff/rowdiff/connectors/source"
+	"github.com/rowdiff/rowdiff/connectors/storage/web"
 )
 
 // load validates a configuration file under the server's limits.
@@ -89,20 +91,19 @@ func (s *server) vet(config *rowdiff.Config, key string, fromEnv bool) *rowdiff.
 		}
 	}
 	side, field, _ := strings.Cut(key, ".")
-	source := map[string]*rowdiff.Source{"source": &config.Source, "target": &config.Target}[side]
-	switch {
-	case source == nil:
+	own := map[string]*rowdiff.Source{"source": &config.Source, "target": &config.Target}[side]
+	if own == nil {
 		return nil
+	}
+	switch filesKey, files := source.Files(own); {
 	case field == "query" && !s.Queries:
 		return refuse("is not allowed", "name a table, or start the server with --allow-queries")
-	case field == "path" && source.Path != "" && source.Type != "spark" && !web.IsAddress(source.Path):
-		return refuse(s.Roots.fault(source.Path), useRoots)
-	case field == "table_uri" && source.TableURI != "":
-		return refuse(s.Roots.fault(source.TableURI), useRoots)
+	case field == filesKey && files != "" && (field != "path" || !web.IsAddress(files)):
+		return refuse(s.Roots.fault(files), useRoots)
 	case fromEnv && (field == "format" || field == "query" || strings.HasPrefix(field, "options.") && !strings.HasPrefix(field, "options.storage_options.")):
 		// As a column's name or a separator, the value would come back in forms that cannot be concealed.
 		return refuse("takes its value from the environment, which the server allows only for addresses and credentials", "write the value itself")
-	case !s.RowValues && movesHeader(source, field):
+	case !s.RowValues && movesHeader(own, field):
 		return refuse("could turn a row's values into column names",
 			"remove it, set has_header: false and new_columns, or start the server with --allow-row-values")
 	}
@@ -115,14 +116,14 @@ var (
 )
 
 // movesHeader reports whether a field makes a CSV header of something other than a table's first line.
-func movesHeader(source *rowdiff.Source, field string) bool {
-	o := &source.Options
+func movesHeader(own *rowdiff.Source, field string) bool {
+	o := &own.Options
 	if !o.Headed() {
 		return false
 	}
 	switch field {
 	case "format":
-		return source.Format == "csv" && !textSuffix.MatchString(source.Path)
+		return format.Takes(own.Format, "separator") && !textSuffix.MatchString(own.Path)
 	case "options.skip_rows":
 		return o.SkipRows != nil && *o.SkipRows > 0
 	case "options.comment_prefix":

@@ -9,24 +9,10 @@ import (
 	"strconv"
 
 	"github.com/rowdiff/rowdiff"
+	"github.com/rowdiff/rowdiff/stream"
 )
 
-const (
-	quotedText = `"(?:[^"\\]|\\.)*"`
-	withheld   = "[withheld]"
-)
-
-var (
-	quoted = regexp.MustCompile(quotedText)
-	// valueFree matches the starts of causes that are known to quote no row. Any other cause
-	// is withheld whole, since a reader or its library may put anything in one.
-	valueFree = regexp.MustCompile(`^(?:the key \(.*?"\) is not unique: \d+ keys? occurs? more than once` +
-		`|column ` + quotedText + ` holds|is empty|the server redirects to a host that is not allowed|the row has \d+ fields, but the table has \d+ columns|the \w+ data is cut short)`)
-	badBaseline = regexp.MustCompile(`(?s)^(is not a valid baseline).*`)
-	// sideAndRow leaves off the key that the place of a fault in the rows may end with.
-	sideAndRow = regexp.MustCompile(`^(source|target)( row \d+)?`)
-	partition  = regexp.MustCompile(`(\w=)[^/\\\n]*([/\\])`)
-)
+const withheld = "[withheld]"
 
 // errorType names the type of an error as the command does.
 func errorType(err error) string {
@@ -51,44 +37,43 @@ func (s *server) explain(err error, config *rowdiff.Config) string {
 // values that the folders of a partitioned table have in their names.
 func (s *server) show(text string, config *rowdiff.Config) string {
 	if text = config.Conceal(text); !s.RowValues {
-		text = partition.ReplaceAllString(text, "${1}"+withheld+"${2}")
+		text = stream.HideFolders(text, withheld, func(string) bool { return true })
 	}
 	return text
 }
 
+// withoutRows keeps of an error only what is known to quote no row. A reader or its library may put anything in
+// a cause, so one without a fault is withheld whole.
 func withoutRows(err error, config *rowdiff.Config) error {
-	var misfit *rowdiff.ConfigError
-	var connector *rowdiff.ConnectorError
-	var integrity *rowdiff.DataIntegrityError
-	shown := &rowdiff.ConfigError{}
-	switch {
-	case errors.As(err, &misfit):
-		// Apart from a baseline it quotes only column names, but a file without a header has values for those.
-		cause := badBaseline.ReplaceAllString(misfit.Cause, "$1")
-		shown.Place, shown.Cause, shown.Fix = misfit.Place, ownNamesOnly(cause, config), misfit.Fix
-	case errors.Is(err, errRefused), errors.Is(err, fs.ErrNotExist), errors.Is(err, fs.ErrPermission):
+	if errors.Is(err, errRefused) || errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrPermission) {
 		return err
-	case errors.As(err, &connector):
-		shown.Place, shown.Cause, shown.Fix = connector.Place, valueFreeStart(connector.Cause), connector.Fix
-	case errors.As(err, &integrity):
-		shown.Place, shown.Cause, shown.Fix = sideAndRow.FindString(integrity.Place), valueFreeStart(integrity.Cause), integrity.Fix
-	default:
-		shown.Cause = valueFreeStart("")
+	}
+	err = stream.Withhold(err, func(f *rowdiff.Fault) {
+		f.Key = ""
+		for _, field := range []*string{&f.Value, &f.Detail} {
+			if *field != "" {
+				*field = withheld
+			}
+		}
+	})
+	shown := &rowdiff.ConfigError{Cause: "the cause is withheld without --allow-row-values, since it may quote a row"}
+	cause := shown.Cause
+	if e, ok := errors.AsType[*rowdiff.ConfigError](err); ok {
+		// It quotes only the names of columns, but a file without a header has values for those.
+		shown.Place, shown.Cause, shown.Fix = e.Place, ownNamesOnly(e.Cause, config), e.Fix
+	} else if e, ok := errors.AsType[*rowdiff.ConnectorError](err); ok {
+		shown.Place, cause, shown.Fix = e.Place, e.Cause, e.Fix
+	} else if e, ok := errors.AsType[*rowdiff.DataIntegrityError](err); ok {
+		shown.Place, cause, shown.Fix = e.Place, e.Cause, e.Fix
+	}
+	if _, hasFault := stream.FaultOf(err); hasFault && !errors.As(err, new(*rowdiff.ConfigError)) {
+		shown.Cause = cause
 	}
 	shown.Fix = ownNamesOnly(shown.Fix, config)
 	return shown
 }
 
-func valueFreeStart(cause string) string {
-	switch start := valueFree.FindString(cause); start {
-	case "":
-		return "the cause is withheld without --allow-row-values, since it may quote a row"
-	case cause:
-		return cause
-	default:
-		return start + " " + withheld
-	}
-}
+var quoted = regexp.MustCompile(`"(?:[^"\\]|\\.)*"`)
 
 // ownNamesOnly withholds each quoted name that the configuration does not have itself.
 func ownNamesOnly(text string, config *rowdiff.Config) string {

@@ -1,0 +1,88 @@
+package rowdiff
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+
+	"github.com/rowdiff/rowdiff/connectors/format"
+	"github.com/rowdiff/rowdiff/connectors/source"
+	"github.com/rowdiff/rowdiff/connectors/storage/file"
+	"github.com/rowdiff/rowdiff/join/results"
+)
+
+// File is a file that is used during a run, and that no output may replace.
+type File struct {
+	// Role says what the file is, as in "the baseline".
+	Role string
+	Path string
+	// Open is set in place of Path for a stream, such as standard output.
+	Open *os.File
+	// Written says that the file at Path is an output itself.
+	Written bool
+
+	// table says that Path may be a folder or a pattern, which stands for many files.
+	table bool
+}
+
+const (
+	oldBaseline = "the baseline"
+	newBaseline = "the new baseline"
+	resultFile  = "a result file"
+)
+
+// CheckOutputs returns a *ConfigError if an output of a run would replace an input or another
+// output, or would lie in an input's folder or pattern. It changes nothing. Run calls it, so
+// only a caller with files of its own, such as reports, needs to.
+func CheckOutputs(config *Config, options Options, own ...File) error {
+	files := slices.Concat(own, config.files(options))
+	for i, output := range files {
+		if !output.Written || output.Path == "" {
+			continue
+		}
+		for j, other := range files {
+			renewed := output.Role == newBaseline && other.Role == oldBaseline
+			siblings := output.Role == resultFile && other.Role == resultFile
+			if i != j && !renewed && !siblings && other.covers(output.Path) {
+				return &ConfigError{Cause: fmt.Sprintf("%s, %s, is also %s", output.Role, output.Path, other.Role), Fix: "give it a path of its own"}
+			}
+		}
+	}
+	return nil
+}
+
+// files lists what a run reads and writes on this machine.
+func (c *Config) files(options Options) []File {
+	stdin, _ := cmp.Or[io.Reader](options.Stdin, os.Stdin).(*os.File)
+	emitted, _ := options.Emit.(*os.File)
+	files := []File{
+		{Role: "read as the source", Path: source.LocalPath(&c.Source), table: true},
+		{Role: "read as the target", Path: source.LocalPath(&c.Target), table: true},
+		{Role: "standard input", Open: stdin},
+		{Role: "where the rows are emitted", Open: emitted},
+		{Role: "the configuration", Path: c.origin.File()},
+		{Role: oldBaseline, Path: options.Baseline},
+		{Role: newBaseline, Path: options.SaveBaseline, Written: true},
+	}
+	for _, s := range c.sources().Sides {
+		files = append(files, File{Role: "a key file", Path: source.KeyFile(s)})
+	}
+	if c.OutputPath == "" {
+		return files
+	}
+	for _, path := range results.Paths(c.OutputPath, cmp.Or(c.OutputFormat, format.DefaultFile)) {
+		files = append(files, File{Role: resultFile, Path: path, Written: true})
+	}
+	return append(files, File{Role: "the output_path", Path: c.OutputPath})
+}
+
+func (f *File) covers(path string) bool {
+	return file.Used{Path: f.Path, Open: f.Open, Table: f.table}.Covers(path)
+}
+
+// spares reports whether a run has another use for a file that is named like a result file.
+func (c *Config) spares(options Options, path string) bool {
+	return slices.ContainsFunc(c.files(options), func(f File) bool { return f.Role != resultFile && f.covers(path) })
+}

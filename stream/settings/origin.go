@@ -1,0 +1,54 @@
+package settings
+
+import (
+	"maps"
+	"slices"
+	"strings"
+)
+
+// Origin tells where settings came from. A setting is named by its path, such as rules[2].pattern.
+// The zero value is the origin of settings that a program filled in.
+type Origin struct {
+	// places has the file and line of each setting. The empty path has the file alone.
+	places map[string]string
+	// expansions holds the settings that took something from the environment.
+	expansions map[string]expansion
+}
+
+// File returns the name of the file that was read, if there is one.
+func (o Origin) File() string { return o.places[""] }
+
+// Line returns the file and line of a setting, or nothing if the file does not have it.
+func (o Origin) Line(path string) string { return o.places[path] }
+
+// Place returns the file and line of a setting, or else of the nearest one that encloses it.
+func (o Origin) Place(path string) string {
+	for path != "" && o.places[path] == "" {
+		path = path[:max(0, strings.LastIndexAny(path, ".["))]
+	}
+	return o.places[path]
+}
+
+// Paths lists the settings that the file has, known or not.
+func (o Origin) Paths() []string { return slices.Sorted(maps.Keys(o.places)) }
+
+// FromEnv reports whether a setting took something from the environment.
+func (o Origin) FromEnv(path string) bool {
+	_, found := o.expansions[path]
+	return found
+}
+
+// Unknown reports whether a setting, or one inside it, uses a variable that is not set.
+func (o Origin) Unknown(path string) bool {
+	for other, e := range o.expansions {
+		if e.incomplete && within(other, path) {
+			return true
+		}
+	}
+	return false
+}
+
+// EmptyVariables lists the variables that a setting uses and that are set to nothing.
+func (o Origin) EmptyVariables(path string) []string { return o.expansions[path].empty }
+
+func within(path, outer string) bool { return path == outer || strings.HasPrefix(path, outer+".") }

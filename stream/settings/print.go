@@ -1,0 +1,79 @@
+package settings
+
+import (
+	"encoding/json"
+	"fmt"
+	"reflect"
+	"strconv"
+	"strings"
+
+	"github.com/rowdiff/rowdiff/stream/value"
+)
+
+// Print writes the settings that are set, much as YAML's flow style would. It leaves
+// out the secret ones, and passes each address through redact.
+func Print[T any](settings T, redact func(string) string) string {
+	return printed(reflect.ValueOf(settings), redact)
+}
+
+func printed(v reflect.Value, redact func(string) string) string {
+	var parts []string
+	switch v = reflect.Indirect(v); {
+	case v.Kind() == reflect.Slice:
+		for i := range v.Len() {
+			parts = append(parts, printed(v.Index(i), redact))
+		}
+		return "[" + strings.Join(parts, ", ") + "]"
+	case v.Kind() == reflect.Struct && Fields(v.Type()) != nil:
+		for _, field := range Fields(v.Type()) {
+			switch member, secret := v.FieldByIndex(field.Index), field.Tag.Get("secret"); {
+			case member.IsZero():
+			case secret == "address":
+				parts = append(parts, field.Key+": "+redact(member.String()))
+			case secret == "":
+				parts = append(parts, field.Key+": "+printed(member, redact))
+			}
+		}
+		return "{" + strings.Join(parts, ", ") + "}"
+	}
+	return fmt.Sprint(v)
+}
+
+// JSON writes the fields of a struct that are set, in the shapes that Parse reads.
+func JSON[T any](settings T) ([]byte, error) {
+	out := []byte{'{'}
+	for _, field := range Fields(reflect.TypeFor[T]()) {
+		setting := reflect.ValueOf(settings).FieldByIndex(field.Index)
+		if setting.IsZero() {
+			continue
+		}
+		out = appendName(out, field.Key)
+		switch setting = reflect.Indirect(setting); {
+		case field.mode == "pairs":
+			out = append(out, '{')
+			for _, pair := range setting.Seq2() {
+				out = value.AppendJSONString(appendName(out, pair.Field(0).String()), []byte(pair.Field(1).String()))
+			}
+			out = append(out, '}')
+		case setting.Type() == reflect.TypeFor[json.Number](): // YAML also has .5 and +5.
+			out = value.AppendJSON(out, &value.Value{Kind: value.Number, Bytes: []byte(setting.String())})
+		case setting.CanFloat(): // Some readers of YAML take 1e-7 for text.
+			out = strconv.AppendFloat(out, setting.Float(), 'f', -1, 64)
+		default:
+			text, err := json.Marshal(setting.Interface())
+			if err != nil {
+				return nil, err
+			}
+			out = append(out, text...)
+		}
+	}
+	return append(out, '}'), nil
+}
+
+// appendName starts the next member of an object.
+func appendName(object []byte, name string) []byte {
+	if object[len(object)-1] != '{' {
+		object = append(object, ',')
+	}
+	return append(value.AppendJSONString(object, []byte(name)), ':')
+}
