@@ -97,7 +97,7 @@ rules:
 		DefaultNullValues: []Sentinel{TextSentinel("N/A"), TextSentinel("-1"), NumberSentinel(-1), long, BoolSentinel(false)},
 		Rules: []Rule{{
 			ColumnNames: []string{"007"}, AbsoluteTolerance: new(0.0), TreatNullAsEqual: new(false), NullValues: []Sentinel{},
-			RegexReplace: []Replacement{{"z", ""}, {"a", "b"}}, ValueMap: map[string]string{"1.50": "x"},
+			RegexReplace: []Replacement{{Pattern: "z", With: ""}, {Pattern: "a", With: "b"}}, ValueMap: map[string]string{"1.50": "x"},
 		}},
 	}
 	if !reflect.DeepEqual(got, want) {

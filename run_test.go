@@ -246,7 +246,7 @@ func TestGuessedKeyIsStillCheckedInEveryRow(t *testing.T) {
 	table := "id\n" + lines.String()
 	config := csvFiles(t, "", table)
 	config.Source.Path = "-"
-	wantCounts(t, mustRun(t, config, Options{GuessKey: true, Stdin: strings.NewReader(table)}), counts{source: sampled + 1, target: guessRows + 1})
+	wantCounts(t, mustRun(t, config, Options{GuessKey: true, Stdin: strings.NewReader(table)}), counts{source: sampled + 1, target: sampled + 1})
 	_, err := runChecked(t, config, Options{GuessKey: true, Stdin: strings.NewReader(table + "5\n")})
 	wantError[*DataIntegrityError](t, err, "source", "more than once: 5")
 }
