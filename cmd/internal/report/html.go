@@ -16,6 +16,8 @@ import (
 )
 
 var (
+	//go:embed page/head.html
+	pageHead string
 	//go:embed page/report.html
 	pageMarkup string
 	//go:embed page/report.css
@@ -61,7 +63,7 @@ func HTML(w io.Writer, o *Outcome, maxRows int) error {
 		"bar": func(rows int64) string {
 			return fmt.Sprintf("%.2f%%", max(0.5, 100*float64(rows)/float64(drift[0].Rows)))
 		},
-	}).Parse(pageMarkup)
+	}).Parse(pageHead + pageMarkup)
 	if err != nil {
 		return err
 	}

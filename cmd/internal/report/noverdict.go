@@ -9,6 +9,9 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	common "go.opentelemetry.io/proto/otlp/common/v1"
+	metrics "go.opentelemetry.io/proto/otlp/metrics/v1"
 )
 
 // NoVerdict is what the reports say of a run that has not finished.
@@ -37,7 +40,7 @@ var noVerdictMarkup string
 
 // NoVerdictHTML writes a page that gives the error.
 func NoVerdictHTML(w io.Writer, n *NoVerdict) error {
-	markup, err := template.New("page").Parse(noVerdictMarkup)
+	markup, err := template.New("page").Parse(pageHead + noVerdictMarkup)
 	if err != nil {
 		return err
 	}
@@ -78,14 +81,12 @@ func NoVerdictJUnit(w io.Writer, n *NoVerdict) error {
 }
 
 // gauges has no counts, since none are known. It does set the one that an alert would watch.
-func (n *NoVerdict) gauges(resource Resource) *otlpRequest {
-	run := map[string]otlpValue{"error.type": otlpText(n.Type), "rowdiff.error": otlpText(noVerdict + ": " + n.message())}
+func (n *NoVerdict) gauges(resource Resource) *metrics.MetricsData {
+	run := map[string]*common.AnyValue{"error.type": otlpText(n.Type), "rowdiff.error": otlpText(noVerdict + ": " + n.message())}
 	if n.SourceName != "" && n.TargetName != "" {
 		run["rowdiff.source"], run["rowdiff.target"] = otlpText(n.SourceName), otlpText(n.TargetName)
 	}
-	request := newRequest(n.Version, run, resource)
-	request.addMatch(n.At.UnixNano(), false)
-	return request
+	return metricsData(n.Version, n.At, run, resource, matchGauge(false))
 }
 
 // IsReport reports whether a file starts as one of the reports does.

@@ -2,58 +2,21 @@ package report
 
 import (
 	"cmp"
+	"encoding/json"
 	"io"
 	"maps"
 	"net/url"
 	"os"
 	"slices"
 	"strings"
+	"time"
+
+	common "go.opentelemetry.io/proto/otlp/common/v1"
+	metrics "go.opentelemetry.io/proto/otlp/metrics/v1"
+	resources "go.opentelemetry.io/proto/otlp/resource/v1"
+	"google.golang.org/protobuf/encoding/protojson"
 
 	"github.com/rowdiff/rowdiff"
-)
-
-// These are the parts of OTLP's ExportMetricsServiceRequest that gauges need. Its JSON
-// form writes 64-bit integers as strings.
-type (
-	otlpRequest struct {
-		ResourceMetrics [1]struct {
-			Resource struct {
-				Attributes []otlpAttribute `json:"attributes"`
-			} `json:"resource"`
-			ScopeMetrics [1]struct {
-				Scope struct {
-					Name    string `json:"name"`
-					Version string `json:"version"`
-				} `json:"scope"`
-				Metrics []otlpMetric `json:"metrics"`
-			} `json:"scopeMetrics"`
-		} `json:"resourceMetrics"`
-	}
-	otlpMetric struct {
-		Name        string `json:"name"`
-		Description string `json:"description"`
-		Unit        string `json:"unit,omitempty"`
-		Gauge       struct {
-			DataPoints []otlpPoint `json:"dataPoints"`
-		} `json:"gauge"`
-	}
-	otlpPoint struct {
-		Attributes []otlpAttribute `json:"attributes,omitempty"`
-		Time       int64           `json:"timeUnixNano,string"`
-		Int        *int64          `json:"asInt,string,omitempty"`
-		Double     *float64        `json:"asDouble,omitempty"`
-	}
-	otlpAttribute struct {
-		Key   string    `json:"key"`
-		Value otlpValue `json:"value"`
-	}
-	otlpValue struct {
-		String *string    `json:"stringValue,omitempty"`
-		Array  *otlpArray `json:"arrayValue,omitempty"`
-	}
-	otlpArray struct {
-		Values []otlpValue `json:"values"`
-	}
 )
 
 // Resource is the attributes that say whose metrics these are.
@@ -90,93 +53,101 @@ func otelPairs(variable string) (map[string]string, error) {
 	return pairs, nil
 }
 
-// Gauged is what has gauges: an *Outcome or a *NoVerdict.
+// Gauged is what has gauges: an *Outcome or a *NoVerdict. MetricsData is encoded exactly as
+// OTLP's export request is, and its package does not bring in gRPC.
 type Gauged interface {
-	gauges(Resource) *otlpRequest
+	gauges(Resource) *metrics.MetricsData
 }
 
 // OTel writes the gauges as one line of OTLP JSON.
 func OTel(w io.Writer, g Gauged, resource Resource) error {
-	text, err := inertJSON(g.gauges(resource))
+	encoded, err := protojson.MarshalOptions{UseEnumNumbers: true}.Marshal(g.gauges(resource))
+	if err != nil {
+		return err
+	}
+	text, err := inertJSON(json.RawMessage(encoded)) // This also drops the spaces that protojson varies.
 	if err == nil {
 		_, err = io.WriteString(w, text+"\n")
 	}
 	return err
 }
 
-// newRequest returns a request with no gauges yet. Where the two have a key in common, the
-// user's resource wins over the attributes that describe the run.
-func newRequest(version string, run map[string]otlpValue, resource Resource) *otlpRequest {
-	var request otlpRequest
-	all := &request.ResourceMetrics[0]
+// metricsData gathers the gauges that have points, all taken at one time. Where the two have a
+// key in common, the user's resource wins over the attributes that describe the run.
+func metricsData(version string, at time.Time, run map[string]*common.AnyValue, resource Resource, gauges ...*metrics.Metric) *metrics.MetricsData {
+	scope := &metrics.ScopeMetrics{Scope: &common.InstrumentationScope{Name: "rowdiff", Version: version}}
+	for _, g := range gauges {
+		points := g.GetGauge().DataPoints
+		for _, point := range points {
+			point.TimeUnixNano = uint64(at.UnixNano())
+		}
+		if len(points) > 0 {
+			scope.Metrics = append(scope.Metrics, g)
+		}
+	}
 	for key, value := range resource {
 		run[strings.ToValidUTF8(key, "\uFFFD")] = otlpText(value)
 	}
+	owner := &resources.Resource{}
 	for _, key := range slices.Sorted(maps.Keys(run)) {
-		all.Resource.Attributes = append(all.Resource.Attributes, otlpAttribute{key, run[key]})
+		owner.Attributes = append(owner.Attributes, &common.KeyValue{Key: key, Value: run[key]})
 	}
-	all.ScopeMetrics[0].Scope.Name, all.ScopeMetrics[0].Scope.Version = "rowdiff", version
-	return &request
+	return &metrics.MetricsData{ResourceMetrics: []*metrics.ResourceMetrics{{Resource: owner, ScopeMetrics: []*metrics.ScopeMetrics{scope}}}}
 }
 
-func (r *otlpRequest) add(name, unit, description string, points ...otlpPoint) {
-	if len(points) > 0 {
-		metric, scope := otlpMetric{Name: name, Unit: unit, Description: description}, &r.ResourceMetrics[0].ScopeMetrics[0]
-		metric.Gauge.DataPoints = points
-		scope.Metrics = append(scope.Metrics, metric)
-	}
+func gauge(name, unit, description string, points ...*metrics.NumberDataPoint) *metrics.Metric {
+	return &metrics.Metric{Name: name, Unit: unit, Description: description, Data: &metrics.Metric_Gauge{Gauge: &metrics.Gauge{DataPoints: points}}}
 }
 
-func (r *otlpRequest) addMatch(now int64, isMatch bool) {
-	var match int64
+func matchGauge(isMatch bool) *metrics.Metric {
+	match := &metrics.NumberDataPoint_AsInt{}
 	if isMatch {
-		match = 1
+		match.AsInt = 1
 	}
-	r.add("rowdiff.diff.match", "", "1 if the tables were found to match, else 0.", otlpPoint{Time: now, Int: &match})
+	return gauge("rowdiff.diff.match", "", "1 if the tables were found to match, else 0.", &metrics.NumberDataPoint{Value: match})
 }
 
-func (o *Outcome) gauges(resource Resource) *otlpRequest {
-	request, now := newRequest(o.Version, o.attributes(), resource), o.Finished.UnixNano()
-	rows := func(key, value string, n int64) otlpPoint {
-		return otlpPoint{Attributes: []otlpAttribute{{key, otlpText(value)}}, Time: now, Int: &n}
+func (o *Outcome) gauges(resource Resource) *metrics.MetricsData {
+	rows := func(key, value string, n int64) *metrics.NumberDataPoint {
+		return &metrics.NumberDataPoint{Attributes: []*common.KeyValue{{Key: key, Value: otlpText(value)}}, Value: &metrics.NumberDataPoint_AsInt{AsInt: n}}
 	}
-	var columns []otlpPoint
+	var columns []*metrics.NumberDataPoint
 	for _, column := range o.Columns {
 		if !column.Key { // A zero is sent too, or a dashboard would keep the last count of a column that was mended.
 			columns = append(columns, rows("rowdiff.column", column.Name, o.ColumnMismatches[column.Name]))
 		}
 	}
-	request.add("rowdiff.dataset.rows", "{row}", "Rows read from each side.",
-		rows("rowdiff.side", "source", o.TotalRowsSource), rows("rowdiff.side", "target", o.TotalRowsTarget))
-	request.add("rowdiff.diff.rows", "{row}", "Rows that differ, by kind of change.",
-		rows("rowdiff.change", "added", o.AddedCount), rows("rowdiff.change", "removed", o.RemovedCount), rows("rowdiff.change", "changed", o.ChangedCount))
-	request.add("rowdiff.column.mismatched_rows", "{row}", "Changed rows in each compared column.", columns...)
-	request.add("rowdiff.diff.mismatch_ratio", "1", "Rows that differ, over the rows of the source.", otlpPoint{Time: now, Double: &o.MismatchRatio})
-	request.addMatch(now, o.IsMatch)
-	return request
+	ratio := &metrics.NumberDataPoint{Value: &metrics.NumberDataPoint_AsDouble{AsDouble: o.MismatchRatio}}
+	return metricsData(o.Version, o.Finished, o.attributes(), resource,
+		gauge("rowdiff.dataset.rows", "{row}", "Rows read from each side.",
+			rows("rowdiff.side", "source", o.TotalRowsSource), rows("rowdiff.side", "target", o.TotalRowsTarget)),
+		gauge("rowdiff.diff.rows", "{row}", "Rows that differ, by kind of change.",
+			rows("rowdiff.change", "added", o.AddedCount), rows("rowdiff.change", "removed", o.RemovedCount), rows("rowdiff.change", "changed", o.ChangedCount)),
+		gauge("rowdiff.column.mismatched_rows", "{row}", "Changed rows in each compared column.", columns...),
+		gauge("rowdiff.diff.mismatch_ratio", "1", "Rows that differ, over the rows of the source.", ratio),
+		matchGauge(o.IsMatch))
 }
 
 // attributes carries the warnings and the columns that were not compared. On the points
 // they would start new series whenever they changed.
-func (o *Outcome) attributes() map[string]otlpValue {
-	values := map[string]otlpValue{"rowdiff.source": otlpText(o.SourceName), "rowdiff.target": otlpText(o.TargetName)}
+func (o *Outcome) attributes() map[string]*common.AnyValue {
+	values := map[string]*common.AnyValue{"rowdiff.source": otlpText(o.SourceName), "rowdiff.target": otlpText(o.TargetName)}
 	for key, list := range map[string][]string{
 		"rowdiff.columns_only_in_source": o.ColumnsOnlyInSource, "rowdiff.columns_only_in_target": o.ColumnsOnlyInTarget,
 		"rowdiff.columns_ignored": o.ColumnsIgnored, "rowdiff.columns_lost": o.ColumnsLost, "rowdiff.warnings": o.Warnings, "rowdiff.notes": o.Notes,
 	} {
 		if len(list) > 0 {
-			array := &otlpArray{}
+			array := &common.ArrayValue{}
 			for _, text := range list {
 				array.Values = append(array.Values, otlpText(text))
 			}
-			values[key] = otlpValue{Array: array}
+			values[key] = &common.AnyValue{Value: &common.AnyValue_ArrayValue{ArrayValue: array}}
 		}
 	}
 	return values
 }
 
 // otlpText mends text that is not UTF-8, for which a receiver would refuse the whole request.
-func otlpText(text string) otlpValue {
-	text = strings.ToValidUTF8(text, "\uFFFD")
-	return otlpValue{String: &text}
+func otlpText(text string) *common.AnyValue {
+	return &common.AnyValue{Value: &common.AnyValue_StringValue{StringValue: strings.ToValidUTF8(text, "\uFFFD")}}
 }

@@ -18,6 +18,8 @@ import (
 	"time"
 
 	"golang.org/x/net/http/httpguts"
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/types/known/wrapperspb"
 
 	"github.com/rowdiff/rowdiff"
 	"github.com/rowdiff/rowdiff/stream"
@@ -173,7 +175,11 @@ func (c *Collector) request(ctx context.Context, g Gauged, resource Resource) (*
 	gauges := g.gauges(resource)
 	body, kind := &bytes.Buffer{}, "application/json"
 	if c.protobuf {
-		body, kind = bytes.NewBuffer(gauges.wire()), "application/x-protobuf"
+		encoded, err := proto.Marshal(gauges)
+		if err != nil {
+			return nil, err
+		}
+		body, kind = bytes.NewBuffer(encoded), "application/x-protobuf"
 	} else if err := OTel(body, g, resource); err != nil {
 		return nil, err
 	}
@@ -218,14 +224,16 @@ func (c *Collector) refusal(response *http.Response) error {
 	var reply struct {
 		PartialSuccess struct{ RejectedDataPoints json.Number }
 	}
-	var rejected int64
+	// The response's own type comes with gRPC. Its count is field 1 of field 1, which these wrappers read.
+	var partialSuccess wrapperspb.BytesValue
+	var rejected wrapperspb.Int64Value
 	if json.Unmarshal(body, &reply) == nil {
-		rejected, _ = reply.PartialSuccess.RejectedDataPoints.Int64()
-	} else if c.protobuf {
-		rejected = wireRejected(body)
+		rejected.Value, _ = reply.PartialSuccess.RejectedDataPoints.Int64()
+	} else if c.protobuf && proto.Unmarshal(body, &partialSuccess) == nil {
+		_ = proto.Unmarshal(partialSuccess.Value, &rejected)
 	}
-	if rejected > 0 {
-		return c.failure("the collector rejected "+stream.Count(rejected, "data point"), "check its log")
+	if rejected.Value > 0 {
+		return c.failure("the collector rejected "+stream.Count(rejected.Value, "data point"), "check its log")
 	}
 	return nil
 }

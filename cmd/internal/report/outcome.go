@@ -86,7 +86,7 @@ func withNames(groups ...uncompared) []uncompared {
 
 // inertJSON returns one line of JSON that can stand in an HTML comment and be printed on
 // a terminal. The encoder escapes angle brackets and C0 controls, but no other controls.
-func inertJSON[T *otlpRequest | *commentResult | *commentError](document T) (string, error) {
+func inertJSON[T json.RawMessage | *commentResult | *commentError](document T) (string, error) {
 	text, err := json.Marshal(document)
 	var out strings.Builder
 	for _, r := range string(text) {
