@@ -46,12 +46,12 @@ func (s *scope) multiply(in operand, factor value.Exact, out *value.Type) (strin
 		return "", refuse("multiply_by", "it would round the factor to a float")
 	case !v.strict && (out.Kind != value.Decimal || out.Precision > digits):
 		return "", refuse("multiply_by", "a product may need more than 38 digits")
-	case v.productPlaces > 0 && out.Scale > v.productPlaces && (s.Name == "snowflake" || in.typ.Digits()+factorWhole+factorScale >= digits):
+	case v.productPlaces > 0 && out.Scale > v.productPlaces && (v.alwaysRoundsProduct || in.typ.Digits()+factorWhole+factorScale >= digits):
 		return "", refuse("multiply_by", "it would round a product to $1 places", strconv.Itoa(v.productPlaces))
 	}
 	whole := wholeDigits(in.typ)
-	if s.Name == "duckdb" { // It multiplies shorter decimals in 64 bits.
-		whole = max(whole, 19-in.typ.Scale)
+	if least := s.values.wideDigits; least > 0 {
+		whole = max(whole, least-in.typ.Scale)
 	}
 	product := as(in.sql, s.decimalType(whole, in.typ.Scale)) + " * " + as("'"+plain(factor)+"'", s.decimalType(factorWhole, factorScale))
 	return as(product, s.decimalType(wholeDigits(out), out.Scale)), nil
@@ -168,8 +168,8 @@ func (s *scope) toText(in operand) string {
 		text = s.floatText(in)
 	case t.Kind == value.Number && s.values.strict:
 		text = fill("REPLACE($1, 'Infinity', 'inf')", text)
-	case t.Kind == value.Decimal && s.Name == "bigquery":
-		text = fill("FORMAT('%.$2f', $1)", in.sql, strconv.Itoa(t.Scale))
+	case t.Kind == value.Decimal && s.values.fixedPoint != "":
+		text = fill(s.values.fixedPoint, in.sql, strconv.Itoa(t.Scale))
 	case t.Kind == value.Decimal && t.Scale == t.Precision: // DuckDB leaves out the zero before the point.
 		text = fill("REPLACE(REPLACE($1, '0.', '.'), '.', '0.')", text)
 	}

@@ -16,7 +16,7 @@ import (
 
 // Dialect is the facts about one engine's SQL. A fact that is a string is a template for fill.
 type Dialect struct {
-	// Name is the engine's, as a database.Server gives it.
+	// Name is the engine's, as a database.Server gives it. It is for messages, and no code tests it.
 	Name string
 
 	syntax syntax

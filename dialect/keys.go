@@ -1,6 +1,7 @@
 package dialect
 
 import (
+	"cmp"
 	"github.com/rowdiff/rowdiff/stages/plan"
 	"github.com/rowdiff/rowdiff/stream"
 	"github.com/rowdiff/rowdiff/stream/value"
@@ -73,15 +74,12 @@ func (s *scope) keyParts(key operand, other *value.Type, byContent bool) ([]form
 	case kind == value.Text:
 		return []form{{key.sql, "''"}}, nil
 	case kind == value.Binary:
-		return []form{{key.sql, map[bool]string{true: "b''", false: "''"}[s.Name == "bigquery"]}}, nil
+		return []form{{key.sql, s.values.bytesPrefix + "''"}}, nil
 	case kind == value.Bool:
 		return []form{{key.sql, "FALSE"}}, nil
 	case kind.Nested():
 		sql, err := s.nestedForm(key, other)
-		if s.Name == "bigquery" {
-			sql = "TO_JSON_STRING(" + sql + ")"
-		}
-		return []form{{sql, "'{}'"}}, err
+		return []form{{fill(cmp.Or(s.values.nestedKey, "$1"), sql), "'{}'"}}, err
 	case temporal(key.typ):
 		return s.timeKey(key, other)
 	case kind != value.Float:

@@ -18,6 +18,8 @@ type timeFacts struct {
 	clock string
 	// infinite is set where a date or a timestamp can be.
 	infinite string
+	// unitsApart says that times of day in different units cannot be compared exactly.
+	unitsApart bool
 }
 
 func postgresTimes() timeFacts {
@@ -32,7 +34,7 @@ func postgresTimes() timeFacts {
 
 func duckdbTimes() timeFacts {
 	return timeFacts{
-		naive: "TIMESTAMP", toNaive: "CAST($1 AS TIMESTAMP)", toZoned: "CAST($1 AS TIMESTAMPTZ)", infinite: "isinf($1)",
+		naive: "TIMESTAMP", toNaive: "CAST($1 AS TIMESTAMP)", toZoned: "CAST($1 AS TIMESTAMPTZ)", infinite: "isinf($1)", unitsApart: true,
 		days: "($1 - DATE '1970-01-01')", micros: "epoch_us($1)", nanos: "epoch_ns($1)",
 		fromDays: "(DATE '1970-01-01' + CAST($1 AS INTEGER))", fromMicros: "make_timestamp(CAST(($1) * 86400000000 + $2 AS BIGINT))",
 		divide: "(($1) // $2)", year: "year($1)", afterYear: "strftime($1, '-%m-%d %H:%M:%S.%f')", afterYearNanos: "strftime($1, '-%m-%d %H:%M:%S.%n')",

@@ -56,7 +56,7 @@ func (s *scope) finely(v operand) []form {
 
 // timeKey returns the parts of a key that is a time of day on both sides, or a duration.
 func (s *scope) timeKey(key operand, other *value.Type) ([]form, error) {
-	if key.typ.Unit != other.Unit && s.Name == "duckdb" {
+	if key.typ.Unit != other.Unit && s.times.unitsApart {
 		return nil, unlike(key.typ, other)
 	}
 	return []form{{key.sql, "TIME '00:00:00'"}}, nil // Only Spark has durations, and it needs no constant.
@@ -72,7 +72,7 @@ func (s *scope) sameTime(limits *plan.Match, source, target operand) (string, er
 	case a.Instant() && b == value.Text:
 		stamp, nanos := s.parseISO(target.sql)
 		parts = [2][]form{s.finely(source), {{sql: stamp}, {sql: nanos}}}
-	case a == b && (source.typ.Unit == target.typ.Unit || s.Name != "duckdb"):
+	case a == b && (source.typ.Unit == target.typ.Unit || !s.times.unitsApart):
 		return source.sql + " = " + target.sql, nil
 	default:
 		return "", unlike(source.typ, target.typ)

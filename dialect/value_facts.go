@@ -12,6 +12,14 @@ type valueFacts struct {
 	digits int
 	// productPlaces is the most that a product of long decimals is sure to keep, or 0 for all.
 	productPlaces int
+	// alwaysRoundsProduct says that productPlaces also holds for a product of short decimals.
+	alwaysRoundsProduct bool
+	// wideDigits is the precision below which decimals are multiplied in 64 bits, and may overflow.
+	wideDigits int
+	// fixedPoint writes a decimal with a number of places. It is set where a cast to text drops the zeros at the end.
+	fixedPoint string
+	// bytesPrefix goes before the quotes of a literal of bytes.
+	bytesPrefix string
 	// stored makes plain text of a column, by the engine's name for its type, or under "" for any other.
 	stored map[string]string
 	// unordered are the types whose text has the keys of an object in any order. reordered is the
@@ -32,6 +40,15 @@ type valueFacts struct {
 	utf8, hex string
 	// entries makes a sorted list of a map, and sameNested compares two lists or structs.
 	entries, sameNested string
+	// nestedKey turns a list or a struct into something to join on. It is set where they cannot be joined on themselves.
+	nestedKey string
+	// typedArrays says that the only nested values are arrays, which compare only if their elements are of one type.
+	typedArrays bool
+	// nullListIsEmpty says that a local run reads a NULL list as an empty one.
+	nullListIsEmpty bool
+	// castsNested says that a nested column is cast to the type that its driver names, which has
+	// plain text for every kind of text, and lists for arrays.
+	castsNested bool
 }
 
 const halfEvenByHand = "CASE WHEN ABS($1 - TRUNC($1)) = 0.5 AND MOD(TRUNC($1), 2) = 0 THEN TRUNC($1) ELSE ROUND($1) END"
@@ -53,7 +70,7 @@ func postgresValues() valueFacts {
 		},
 		finite: "ABS($1) < 'Infinity'", truncate: "TRUNC($1)", halfEven: halfEvenByHand, scientific: "to_char($1, '9.$3EEEE')",
 		utf8:       "CASE WHEN encode($1, 'hex') ~ '" + valid + `' THEN convert_from($1, 'UTF8') END COLLATE "C"`,
-		sameNested: "$1 = $2",
+		sameNested: "$1 = $2", typedArrays: true,
 	}
 }
 
@@ -68,7 +85,7 @@ func duckdbValues() valueFacts {
 			"INTERVAL": "'P' || (12 * year($1) + month($1)) || 'M' || day($1) || 'DT' || RTRIM(RTRIM(CAST(" + seconds + " AS VARCHAR), '0'), '.') || 'S'",
 		},
 		finite: "isfinite($1)", truncate: "TRUNC($1)", halfEven: halfEvenByHand, utf8: "TRY(decode($1))", scientific: "printf('%.$2e', $1)",
-		entries: "list_sort(map_entries($1))", sameNested: "$1 IS NOT DISTINCT FROM $2",
+		entries: "list_sort(map_entries($1))", sameNested: "$1 IS NOT DISTINCT FROM $2", castsNested: true, wideDigits: 19,
 	}
 }
 
@@ -90,7 +107,7 @@ func sparkValues() valueFacts {
 
 func snowflakeValues() valueFacts {
 	return valueFacts{
-		text: "VARCHAR", integer: "BIGINT", count: "INTEGER", float: "FLOAT", decimal: "NUMBER($1,$2)", digits: 38, productPlaces: 12,
+		text: "VARCHAR", integer: "BIGINT", count: "INTEGER", float: "FLOAT", decimal: "NUMBER($1,$2)", digits: 38, productPlaces: 12, alwaysRoundsProduct: true,
 		hex:    "HEX_ENCODE($1, 0)",
 		stored: map[string]string{"VARCHAR": "COLLATE($1, '')", "VARIANT": "TO_JSON($1)", "OBJECT": "TO_JSON($1)", "ARRAY": "TO_JSON($1)"},
 		// The lengths tell apart what VARIANT's equality may not, such as 1 and 1e0.
@@ -107,5 +124,6 @@ func bigqueryValues() valueFacts {
 		stored: map[string]string{"STRING": "COLLATE($1, '')", "JSON": "IF($1 IS NULL, NULL, TO_JSON_STRING($1))", "GEOGRAPHY": "ST_ASTEXT($1)"},
 		finite: "NOT (IS_INF($1) OR IS_NAN($1))", isNaN: "IS_NAN($1)", truncate: "TRUNC($1)", halfEven: "ROUND($1, 0, 'ROUND_HALF_EVEN')",
 		scientific: "FORMAT('%.$2e', $1)", utf8: "SAFE_CAST($1 AS STRING)", sameNested: "TO_JSON_STRING($1) = TO_JSON_STRING($2)",
+		fixedPoint: "FORMAT('%.$2f', $1)", bytesPrefix: "b", nestedKey: "TO_JSON_STRING($1)", nullListIsEmpty: true,
 	}
 }

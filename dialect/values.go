@@ -42,7 +42,7 @@ func (d *Dialect) load(column string, t *value.Type, native string) (string, err
 func (d *Dialect) loadNested(column string, t *value.Type, native string) (string, error) {
 	refusal := refuse("the type "+native, "its values are not equal there exactly when they are here")
 	switch {
-	case d.Name == "postgres":
+	case d.values.typedArrays:
 		switch element := t.Fields[0].Type.Kind; {
 		case element == value.List || native == "_bpchar" || native == "_interval" || native == "_inet":
 			return "", refusal
@@ -53,11 +53,11 @@ func (d *Dialect) loadNested(column string, t *value.Type, native string) (strin
 		case element == value.Decimal:
 			return as(column, "numeric[]"), nil
 		}
-	case d.Name == "bigquery" && t.Kind == value.List: // A NULL array is read as an empty one.
+	case d.values.nullListIsEmpty && t.Kind == value.List:
 		return fill("IFNULL($1, [])", column), nil
 	case strings.HasPrefix(native, "nested ") || holdsMap(t):
 		return "", refusal
-	case d.Name == "duckdb": // Its driver names the type with plain text for every kind of text, and lists for arrays.
+	case d.values.castsNested:
 		return as(column, native), nil
 	case strings.Contains(native, " COLLATE ") || strings.Contains(native, "VARIANT"):
 		return "", refusal
