@@ -173,6 +173,13 @@ func textKernel(rule *plan.Rule) kernel {
 	lower := cases.Lower(language.Und)
 	mayBeSpace := func(c byte) bool { return c <= ' ' || c >= utf8.RuneSelf }
 	return func(cell []byte) ([]byte, bool) {
+		// Most padding is plain spaces, which need no decoding.
+		for rule.TrimLeft && len(cell) > 0 && cell[0] == ' ' {
+			cell = cell[1:]
+		}
+		for rule.TrimRight && len(cell) > 0 && cell[len(cell)-1] == ' ' {
+			cell = cell[:len(cell)-1]
+		}
 		if rule.TrimLeft && len(cell) > 0 && mayBeSpace(cell[0]) {
 			cell = bytes.TrimLeftFunc(cell, unicode.IsSpace)
 		}

@@ -3,6 +3,7 @@ package stages
 import (
 	"bytes"
 	"encoding/binary"
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"strconv"
@@ -204,8 +205,8 @@ func TestQuickMatchAgreesWithTheGeneralWay(t *testing.T) {
 		digits := string(value.AppendPlain(nil, x, random.IntN(3)))
 		return []typed{
 			number(digits), number(strconv.FormatInt(n, 10)), decimal(digits, scale+random.IntN(3)), integer(n),
-			double(x.Float64()), double(math.Nextafter(x.Float64(), 0)), single(x.Float64()),
-		}[random.IntN(7)]
+			double(x.Float64()), double(math.Nextafter(x.Float64(), 0)), single(x.Float64()), text(digits), text(fmt.Sprintf("%+05d", n)),
+		}[random.IntN(9)]
 	}
 	for range 20000 {
 		n, scale := random.Int64()>>random.IntN(64)*int64(1-2*random.IntN(2)), random.IntN(1+random.IntN(18))

@@ -25,6 +25,12 @@ func newQuickMatch(c *plan.Column) quickMatch {
 			return !value.IsStray(a, source) && bytes.Equal(value.Held(source), target)
 		}
 	}
+	if a.Kind == value.Int && b.Kind == value.Text && !a.OrText && !b.OrText && !c.JSON {
+		return func(source, target []byte) bool {
+			n, ok := value.ParseInt(target)
+			return ok && n == value.LoadInt(source)
+		}
+	}
 	f, g := newShortReader(a), newShortReader(b)
 	if f == nil || g == nil {
 		return nil

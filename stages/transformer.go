@@ -2,6 +2,7 @@ package stages
 
 import (
 	"context"
+	"slices"
 	"sync/atomic"
 
 	"github.com/apache/arrow/go/v17/arrow"
@@ -27,6 +28,7 @@ type transformer struct {
 	// the entries that it turned into NULL.
 	dictionary, mapped arrow.ArrayData
 	gone               []bool
+	anyGone            bool
 }
 
 // apply returns what a kernel makes of a column with no dictionary, or nil if that would outgrow the limit.
@@ -62,6 +64,8 @@ func (t *transformer) apply(ctx context.Context, change kernel, in *stream.Vecto
 		switch {
 		case width == 8:
 			*(*[8]byte)(values[used:]) = [8]byte(cell)
+		case len(cell) == 9: // A mark and a value, just written as two stores. One load of both would stall.
+			values[used], *(*[8]byte)(values[used+1:]) = cell[0], [8]byte(cell[1:])
 		case len(cell) <= stream.Slack && cap(cell) >= stream.Slack:
 			stream.MoveShort(values[used:], cell)
 		default:
@@ -107,8 +111,8 @@ func (t *transformer) applyDictionary(in *stream.Vector) arrow.ArrayData {
 	}
 	parts := stream.Parts{Rows: in.Rows, Valid: t.pool.AllValid(in.Rows), Values: t.pool.Allocate(4 * in.Rows), Dictionary: t.mapped}
 	copy(stream.As[int32](parts.Values), in.Indexes)
-	for row, entry := range in.Indexes[:in.Rows] {
-		if in.IsNull(row) || t.gone[entry] {
+	for row := 0; row < in.Rows && (in.Valid != nil || t.anyGone); row++ {
+		if in.IsNull(row) || t.gone[in.Indexes[row]] {
 			parts.SetNull(row)
 		}
 	}
@@ -131,7 +135,7 @@ func (t *transformer) mapDictionary(dictionary arrow.ArrayData) bool {
 			return false
 		}
 	}
-	t.dictionary, t.mapped = dictionary, t.builder.Finish()
+	t.dictionary, t.mapped, t.anyGone = dictionary, t.builder.Finish(), slices.Contains(t.gone, true)
 	return true
 }
 
