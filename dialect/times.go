@@ -107,7 +107,7 @@ func (s *scope) assume(in operand, zone *time.Location) (string, error) {
 	offset, fixed := plan.FixedOffset(zone)
 	switch {
 	case !fixed:
-		r := refuse("assume_timezone", "it has its own history of $1, and its own way with an hour that is skipped or repeated", zone.String())
+		r := refuse("assume_timezone", "its rules for the zone $1 may differ from those of a local run, most of all when the clocks change", zone.String())
 		r.Fix = "give a fixed offset such as +01:00"
 		return "", r
 	case in.typ.Unit != value.Micro && s.times.shiftNanos == "":

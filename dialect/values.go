@@ -40,7 +40,7 @@ func (d *Dialect) load(column string, t *value.Type, native string) (string, err
 }
 
 func (d *Dialect) loadNested(column string, t *value.Type, native string) (string, error) {
-	refusal := refuse("the type "+native, "its values are not equal there exactly when they are here")
+	refusal := refuse("the type "+native, "it would not compare such values as a local run does")
 	switch {
 	case d.values.typedArrays:
 		switch element := t.Fields[0].Type.Kind; {

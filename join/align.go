@@ -33,12 +33,12 @@ type aligner struct {
 	credit int
 	// anchors map the hash of two keys in a row to the position of the second.
 	anchors [2]map[uint64]int64
-	seen    []sighting
+	seen    []seenKey
 	search  uint32
 }
 
-// sighting is a slot of the table of keys met in one search.
-type sighting struct {
+// seenKey is a slot of the table of keys met in one search.
+type seenKey struct {
 	search uint32
 	side   uint16
 	row    uint16 // counted from the cursor
@@ -86,7 +86,7 @@ func anchor(first, second uint64) uint64 { return bits.RotateLeft64(first, 1) ^ 
 func (a *aligner) findNear(cursors *[2]cursor) (skip [2]int, found bool) {
 	const slots = 4 * reach
 	if a.search++; a.search == 1 {
-		a.seen = make([]sighting, slots)
+		a.seen = make([]seenKey, slots)
 	}
 	var previous [2]uint64
 	for row := range min(reach, max(cursors[0].left(), cursors[1].left())) {
@@ -107,7 +107,7 @@ func (a *aligner) findNear(cursors *[2]cursor) (skip [2]int, found bool) {
 			for slot := hash % slots; ; slot = (slot + 1) % slots {
 				s := &a.seen[slot]
 				if s.search != a.search {
-					*s = sighting{a.search, uint16(side), uint16(row)}
+					*s = seenKey{a.search, uint16(side), uint16(row)}
 					break
 				}
 				if holder := &cursors[s.side]; bytes.Equal(key, holder.batch.key(holder.at+int(s.row))) {

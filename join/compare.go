@@ -18,8 +18,8 @@ type comparer struct {
 	plan  *plan.Plan
 	tally *Tally
 	alike []bool
-	// twins remembers, for each column, the target's dictionary entry that equals each of the source's.
-	twins []twins
+	// columnPair remembers, for each column, the target's dictionary entry that equals each of the source's.
+	columnPair []columnPair
 
 	column         int
 	source, target *stream.Vector
@@ -28,13 +28,13 @@ type comparer struct {
 	changed [][2]int32
 }
 
-type twins struct {
+type columnPair struct {
 	dictionaries [2]arrow.ArrayData
 	entries      []int32 // plus one, so that 0 is unknown
 }
 
 func newComparer(p *plan.Plan, t *Tally) *comparer {
-	c := &comparer{plan: p, tally: t, twins: make([]twins, len(p.Columns))}
+	c := &comparer{plan: p, tally: t, columnPair: make([]columnPair, len(p.Columns))}
 	for i := range p.Columns {
 		c.alike = append(c.alike, p.Columns[i].Alike())
 	}
@@ -131,7 +131,7 @@ func (c *comparer) compareNulls(i, j, rows int) {
 
 // compareEntries compares two dictionary columns, reading each pair of equal entries once.
 func (c *comparer) compareEntries(i, j, rows int) {
-	a, b, t := c.source, c.target, &c.twins[c.column]
+	a, b, t := c.source, c.target, &c.columnPair[c.column]
 	if now := [2]arrow.ArrayData{a.Dictionary, b.Dictionary}; now != t.dictionaries {
 		t.dictionaries = now
 		t.entries = slices.Grow(t.entries[:0], a.Dictionary.Len())[:a.Dictionary.Len()]

@@ -69,11 +69,11 @@ type join struct {
 	content []keyPart
 	layout  *layout
 	storage *storage
-	// log holds the keys that paired early. The other shelves hold the source's unpaired rows,
+	// log holds the keys that paired early. The other sets of lists hold the source's unpaired rows,
 	// the target's and then the logged keys as rows: loose by worker, and partitioned by hash.
-	log                *shelf
-	loose, partitioned [3]*shelf
-	shelves            []*shelf // all of them
+	log                *listSet
+	loose, partitioned [3]*listSet
+	listSets           []*listSet // all of them
 	looseRows          atomic.Int64
 	// settled says that rows are no longer kept loose. It and resident change only while no job is under way.
 	settled  bool
@@ -87,11 +87,11 @@ type join struct {
 // Run reads both sides to their end. Batches left in the channels on failure are the caller's.
 func Run(ctx context.Context, o *Options, in [2]chan *stream.Batch) (*Tally, error) {
 	j := &join{Options: o, keys: newKeyCodec(o.Plan), layout: newLayout(o.Plan), storage: newStorage(o)}
-	j.log, j.settled = j.storage.newShelf(1), o.Plan.PairBy != plan.ByKey || o.Plan.PairRepeats
+	j.log, j.settled = j.storage.newListSet(1), o.Plan.PairBy != plan.ByKey || o.Plan.PairRepeats
 	for which := range j.loose {
-		j.loose[which], j.partitioned[which] = j.storage.newShelf(o.Threads), j.storage.newShelf(partitions)
+		j.loose[which], j.partitioned[which] = j.storage.newListSet(o.Threads), j.storage.newListSet(partitions)
 	}
-	j.shelves = slices.Concat([]*shelf{j.log}, j.loose[:], j.partitioned[:])
+	j.listSets = slices.Concat([]*listSet{j.log}, j.loose[:], j.partitioned[:])
 	defer func() {
 		j.resident.free()
 		j.lender.free()
@@ -100,7 +100,7 @@ func Run(ctx context.Context, o *Options, in [2]chan *stream.Batch) (*Tally, err
 			w.repeats.free()
 			j.Pool.Charge(-w.tally.charged)
 		}
-		for _, s := range j.shelves {
+		for _, s := range j.listSets {
 			s.free()
 		}
 	}()

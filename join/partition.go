@@ -20,13 +20,13 @@ const paired = 2
 // flagsOf returns the flags of a slot for the rows in one of the three lists.
 func flagsOf(which int) uint64 { return [...]uint64{inSource, inTarget, inSource | inTarget}[which] }
 
-// partition is the lists at one index of three shelves.
+// partition is the lists at one index of three sets of lists.
 type partition struct {
-	shelves [3]*shelf
-	index   int
+	listSets [3]*listSet
+	index    int
 }
 
-func (p partition) list(which int) *list { return &p.shelves[which].lists[p.index] }
+func (p partition) list(which int) *list { return &p.listSets[which].lists[p.index] }
 
 func (p partition) rows() int64 { return p.list(0).rows + p.list(1).rows + p.list(paired).rows }
 
@@ -52,9 +52,9 @@ type partitionJoin struct {
 }
 
 func (j *join) joinPartitions(ctx context.Context) error {
-	shelves := j.partitioned
+	listSets := j.partitioned
 	p := &partitionJoin{join: j, size: (j.storage.high - j.storage.sorting) / 4 * 3}
-	if err := j.replayLog(ctx, func(w *worker, c *chunk) { w.scatter(shelves[paired], c.bytes()) }); err != nil {
+	if err := j.replayLog(ctx, func(w *worker, c *chunk) { w.scatter(listSets[paired], c.bytes()) }); err != nil {
 		return err
 	}
 
@@ -63,20 +63,20 @@ func (j *join) joinPartitions(ctx context.Context) error {
 	p.most = min(p.size/int64(min(2, j.Threads)), 1<<30)
 	largest := int64(0)
 	for i := range partitions {
-		largest = max(largest, partition{shelves, i}.need(j.Plan.PairRepeats))
+		largest = max(largest, partition{listSets, i}.need(j.Plan.PairRepeats))
 	}
 	p.size = max(1, min(p.size, max(largest, splitting)*int64(j.Threads)))
 	p.room = semaphore.NewWeighted(p.size)
-	for _, s := range shelves {
+	for _, s := range listSets {
 		s.sealAll()
 	}
-	if err := j.storage.relieve(ctx, j.storage.high-j.storage.sorting-p.size, shelves[:]); err != nil {
+	if err := j.storage.relieve(ctx, j.storage.high-j.storage.sorting-p.size, listSets[:]); err != nil {
 		return err
 	}
 
 	var done atomic.Int64
 	return j.each(ctx, partitions, func(ctx context.Context, w *worker, i int) error {
-		err := p.process(ctx, w, partition{shelves, i}, 0)
+		err := p.process(ctx, w, partition{listSets, i}, 0)
 		j.report("joining", done.Add(1), partitions)
 		return err
 	})
@@ -123,14 +123,14 @@ func (p *partitionJoin) process(ctx context.Context, w *worker, part partition, 
 	}
 
 	p.Taken.note(Split, true)
-	var pieces [3]*shelf
+	var pieces [3]*listSet
 	var err error
 	own := *p.storage
 	own.store = own.store.Sibling()
 	// If closing fails, so does the removal of the whole folder, which is reported.
 	defer own.store.Close()
 	for which := range pieces {
-		pieces[which] = own.newShelf(ways)
+		pieces[which] = own.newListSet(ways)
 		defer pieces[which].free()
 		if err == nil {
 			err = p.split(ctx, part, which, pieces[which], depth)
@@ -156,7 +156,7 @@ func (w *worker) tableOf(ctx context.Context, part partition, lists ...int) (t *
 
 // enter moves one list of a partition into a table.
 func (w *worker) enter(ctx context.Context, t *table, part partition, which int) error {
-	return part.shelves[which].drain(ctx, part.list(which), func(block []byte) error {
+	return part.listSets[which].drain(ctx, part.list(which), func(block []byte) error {
 		t.blocks = append(t.blocks, block)
 		w.build(t, len(t.blocks)-1, flagsOf(which))
 		return nil
@@ -170,7 +170,7 @@ func (w *worker) joinPartition(ctx context.Context, part partition) error {
 	if err != nil {
 		return err
 	}
-	err = part.shelves[stream.Target].drain(ctx, part.list(int(stream.Target)), func(block []byte) error {
+	err = part.listSets[stream.Target].drain(ctx, part.list(int(stream.Target)), func(block []byte) error {
 		w.probe(t, block)
 		w.Pool.Free(block)
 		return nil
@@ -181,10 +181,10 @@ func (w *worker) joinPartition(ctx context.Context, part partition) error {
 	return err
 }
 
-// split spreads one list of a partition over a shelf, on fresh bits of the hash, and
+// split spreads one list of a partition over a set of lists, on fresh bits of the hash, and
 // leaves it on disk. Copies of a key that keeps coming become one row with a count,
 // so a key that fills a whole table takes one split and no more, unless its rows are to be paired.
-func (p *partitionJoin) split(ctx context.Context, part partition, which int, to *shelf, depth int) error {
+func (p *partitionJoin) split(ctx context.Context, part partition, which int, to *listSet, depth int) error {
 	// A row that has just been repeated waits here, as a copy, to be counted.
 	var waiting struct {
 		hash   uint64
@@ -199,7 +199,7 @@ func (p *partitionJoin) split(ctx context.Context, part partition, which int, to
 		}
 	}
 	lasts := make([]uint64, len(to.lists))
-	err := part.shelves[which].drain(ctx, part.list(which), func(block []byte) error {
+	err := part.listSets[which].drain(ctx, part.list(which), func(block []byte) error {
 		for rest := block; len(rest) > 0; rest = rest[len(r.whole):] {
 			r.parse(rest)
 			hash := xxhash.Sum64(r.key)

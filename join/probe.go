@@ -15,26 +15,26 @@ const lookAhead = 192
 
 // prober is a worker's room for filling tables and looking rows up.
 type prober struct {
-	ahead      [lookAhead]sighted
+	ahead      [lookAhead]hashedRow
 	addresses  [3 * lookAhead]uintptr
 	found, own row
 }
 
-// sighted is where a row lies in a block, with its key's hash and the slot to try.
-type sighted struct {
+// hashedRow is where a row lies in a block, with its key's hash and the slot to try.
+type hashedRow struct {
 	hash    uint64
 	slot    int
 	at, end int32
 }
 
-// sight hashes the next group of rows in a block, from an offset on, and asks for their slots.
-func (p *prober) sight(t *table, block []byte, at int) (rows []sighted, next int) {
+// hashGroup hashes the next group of rows in a block, from an offset on, and asks for their slots.
+func (p *prober) hashGroup(t *table, block []byte, at int) (rows []hashedRow, next int) {
 	n, slots := 0, stream.Address(t.slots)
 	for ; n < lookAhead && at < len(block); n++ {
 		keyAt, keyEnd, end := bounds(block[at:])
 		hash := xxhash.Sum64(block[at+keyAt : at+keyEnd])
 		home := t.home(hash)
-		p.ahead[n], p.addresses[n] = sighted{hash, home, int32(at), int32(at + end)}, slots+8*uintptr(home)
+		p.ahead[n], p.addresses[n] = hashedRow{hash, home, int32(at), int32(at + end)}, slots+8*uintptr(home)
 		at += end
 	}
 	stream.PrefetchToWrite(p.addresses[:n])
@@ -43,9 +43,9 @@ func (p *prober) sight(t *table, block []byte, at int) (rows []sighted, next int
 
 // build enters the rows of one of the table's blocks, which the sides in flags have.
 func (p *prober) build(t *table, number int, flags uint64) {
-	var rows []sighted
+	var rows []hashedRow
 	for block, at := t.blocks[number], 0; at < len(block); {
-		rows, at = p.sight(t, block, at)
+		rows, at = p.hashGroup(t, block, at)
 		for n := range rows {
 			r := &rows[n]
 			entry := tag(r.hash) | uint64(number)<<offsetBits | uint64(r.at)
@@ -82,9 +82,9 @@ func (p *prober) buildRow(t *table, hash, entry, flags uint64) {
 func (w *worker) probe(t *table, block []byte) {
 	// Nothing more is to be done with two rows that are the same bytes, unless some column is compared apart.
 	bytesDecide := len(w.layout.sides[stream.Source][apart].slots) == 0 && w.tally.reader == nil && t.spare == nil
-	var rows []sighted
+	var rows []hashedRow
 	for at := 0; at < len(block); {
-		rows, at = w.sight(t, block, at)
+		rows, at = w.hashGroup(t, block, at)
 		addresses := w.addresses[:0]
 		for n := range rows {
 			r, slot := &rows[n], uint64(0)

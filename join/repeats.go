@@ -53,7 +53,7 @@ func (w *worker) joinRepeating(ctx context.Context, part partition) error {
 // setAllAside takes the place of joinRepeating for a partition that splitting has not made small enough.
 func (w *worker) setAllAside(ctx context.Context, part partition) error {
 	for _, side := range stream.Sides() {
-		err := part.shelves[side].drain(ctx, part.list(int(side)), func(block []byte) (err error) {
+		err := part.listSets[side].drain(ctx, part.list(int(side)), func(block []byte) (err error) {
 			defer w.Pool.Free(block)
 			for r, rest := &w.own, block; len(rest) > 0 && err == nil; rest = rest[len(r.whole):] {
 				r.parse(rest)

@@ -15,26 +15,26 @@ func partitionOf(hash uint64) int { return int(hash >> 56) }
 
 // scatterer is a worker's room for spreading rows over the partitions.
 type scatterer struct {
-	placed, sorted []placed
-	wanted         [2 * partitions]uintptr
+	rowPlace, sorted []rowPlace
+	wanted           [2 * partitions]uintptr
 }
 
-// placed is where a packed row lies, and where it is to go.
-type placed struct{ at, end, keySize, partition int32 }
+// rowPlace is where a packed row lies, and where it is to go.
+type rowPlace struct{ at, end, keySize, partition int32 }
 
 // scatter adds each of some packed rows to its partition. It sorts them first, so that it takes each lock once.
-func (s *scatterer) scatter(to *shelf, rows []byte) {
+func (s *scatterer) scatter(to *listSet, rows []byte) {
 	// Other workers have had the lists last, and the ends of their blocks have left the cache.
 	for i := range s.wanted {
 		s.wanted[i] = uintptr(unsafe.Pointer(&to.lists[0])) + 64*uintptr(i)
 	}
 	stream.PrefetchToWrite(s.wanted[:])
 	var next [partitions + 1]int32
-	all := s.placed[:0]
+	all := s.rowPlace[:0]
 	for at := 0; at < len(rows); {
 		keyAt, keyEnd, end := bounds(rows[at:])
 		partition := partitionOf(xxhash.Sum64(rows[at+keyAt : at+keyEnd]))
-		all = append(all, placed{int32(at), int32(at + end), int32(keyEnd - keyAt), int32(partition)})
+		all = append(all, rowPlace{int32(at), int32(at + end), int32(keyEnd - keyAt), int32(partition)})
 		next[partition+1]++
 		at += end
 	}
@@ -46,7 +46,7 @@ func (s *scatterer) scatter(to *shelf, rows []byte) {
 		sorted[next[r.partition]] = r
 		next[r.partition]++
 	}
-	s.placed, s.sorted = all, sorted
+	s.rowPlace, s.sorted = all, sorted
 
 	for from := int32(0); int(from) < len(sorted); {
 		partition := sorted[from].partition

@@ -39,8 +39,8 @@ func (j *join) eachRange(ctx context.Context, count, step int, work func(w *work
 	})
 }
 
-// eachBlock empties a shelf on every worker, lending them its blocks. The partitions spill if they fill meanwhile.
-func (j *join) eachBlock(ctx context.Context, s *shelf, use func(w *worker, block []byte)) error {
+// eachBlock empties a set of lists on every worker, lending them its blocks. The partitions spill if they fill meanwhile.
+func (j *join) eachBlock(ctx context.Context, s *listSet, use func(w *worker, block []byte)) error {
 	return j.each(ctx, len(j.workers), func(ctx context.Context, w *worker, first int) (err error) {
 		defer j.meters.join.Busy.Since(time.Now())
 		for i := 0; i < len(s.lists) && err == nil; i++ {

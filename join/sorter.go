@@ -92,7 +92,7 @@ func (s *sorter) sorted(index recordBlocks, first int) *sortedRun {
 
 // writeRun merges runs into one on disk.
 func (s *storage) writeRun(ctx context.Context, runs []*sortedRun) (*sortedRun, error) {
-	merged, out := &sortedRun{storage: s}, s.newShelf(1)
+	merged, out := &sortedRun{storage: s}, s.newListSet(1)
 	defer out.free()
 	l := &out.lists[0]
 	flush := func() error {

@@ -59,7 +59,7 @@ func (w *worker) work(ctx context.Context, jobs <-chan *job) error {
 		}
 		meter.Busy.Lap(&clock)
 		// Room is left for the readers' idle buffers, which the pool would else drop and make anew.
-		err = cmp.Or(w.tally.settle(), w.storage.relieve(ctx, w.storage.high-w.storage.runBytes, w.shelves))
+		err = cmp.Or(w.tally.settle(), w.storage.relieve(ctx, w.storage.high-w.storage.runBytes, w.listSets))
 		if next.Release(); err != nil {
 			return err
 		}

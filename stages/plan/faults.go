@@ -15,11 +15,11 @@ func (c *Column) Unconverted(step *Step, f stream.Fault) error {
 	case Spell:
 		why, fix = "cannot be read as "+step.Out.String(), "remove it, or give both sides one type with a rule"
 	case Time:
-		why, fix = "does not fit its datetime_format, as every key must", "correct the format, or list such text in null_values"
+		why, fix = "is in a key and does not fit its datetime_format", "correct the format, or list such text in null_values"
 	case Zone:
 		why, fix = "the clocks of "+c.Rule.Assumed.String()+" never showed", "check assume_timezone, or give it a fixed offset such as +01:00"
 	case Multiply:
-		why, fix = "multiply_by takes out of a float's range", "list it in null_values, or change the factor"
+		why, fix = "is too large or too small for a float after multiply_by", "list it in null_values, or change the factor"
 	}
 	f.Column, f.Problem = c.Name, "which "+why
 	return f.IntegrityError(fix)

@@ -49,7 +49,7 @@ func (r *resolver) follow(c *Column, key bool) *stream.ConfigError {
 		c.JSON = c.Rule.JSON && target.Type.Kind == value.Text
 	}
 	if c.Rule.Format != nil && c.Rule.Format.SkipsZone {
-		r.warn(fmt.Sprintf("The %%Z in the datetime_format of column %q passes over the zone name, so zones were not compared.", c.Name))
+		r.warn(fmt.Sprintf("The %%Z in the datetime_format of column %q skips the name of the zone, so zones were not compared.", c.Name))
 	}
 	if source.blank && target.blank {
 		return nil

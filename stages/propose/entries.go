@@ -44,7 +44,7 @@ func (e *Entries) Add(column int, entry Entry) error {
 		return nil
 	}
 	return &stream.ConnectorError{
-		Cause: fmt.Sprintf("column %q brings the value_map entries to more than a memory limit of %s can hold",
+		Cause: fmt.Sprintf("column %q has more value_map entries than fit in a memory limit of %s",
 			e.plan.Columns[column].Name, stream.Size(e.budget.Limit)),
 		Fix: "leave it out with --ignore, or raise --min-support or --memory-limit",
 	}

@@ -73,7 +73,7 @@ type Format struct {
 	SkipsZone bool
 
 	items  []item
-	padded *stencil
+	padded *fixedLayout
 	has    [fields]bool
 }
 

@@ -18,7 +18,7 @@ func (f *Format) Parse(text []byte) (micros int64, ok bool) {
 	return seconds * 1e6, ok
 }
 
-// parseItems is the general way, and the twin of a stencil.
+// parseItems is the general way, and the twin of a fixed layout.
 func (f *Format) parseItems(text []byte) (micros int64, ok bool) {
 	parts := [fields]int{year: 1900, month: 1, day: 1}
 	for i := range f.items {

@@ -72,8 +72,8 @@ func Answer(app *cli.App, words []string) string {
 	return answer
 }
 
-// line is the words before the cursor.
-type line struct {
+// commandLine is the words before the cursor.
+type commandLine struct {
 	app *cli.App
 	// command is run unless named says that the line names one.
 	command *cli.Command
@@ -85,8 +85,8 @@ type line struct {
 	empty      bool
 }
 
-func read(app *cli.App, words []string) *line {
-	l := &line{app: app, command: app.Command("run"), empty: len(words) == 0}
+func read(app *cli.App, words []string) *commandLine {
+	l := &commandLine{app: app, command: app.Command("run"), empty: len(words) == 0}
 	for _, word := range words {
 		switch {
 		case l.awaiting != nil:
@@ -106,11 +106,11 @@ func read(app *cli.App, words []string) *line {
 	return l
 }
 
-func (l *line) wantsCommand() bool { return !l.named && l.given == 0 && !l.flagsEnded }
+func (l *commandLine) wantsCommand() bool { return !l.named && l.given == 0 && !l.flagsEnded }
 
 // flag finds a flag in any command, since flags may come before the command's name.
 // Of several short flags together, as in -qc, it finds the last.
-func (l *line) flag(word string) cli.DocGenerationFlag {
+func (l *commandLine) flag(word string) cli.DocGenerationFlag {
 	names := []string{strings.TrimLeft(word, "-")}
 	if !strings.HasPrefix(word, "--") {
 		names = append(names, word[len(word)-1:])
@@ -127,7 +127,7 @@ func (l *line) flag(word string) cli.DocGenerationFlag {
 	return nil
 }
 
-func (l *line) flags() offer {
+func (l *commandLine) flags() offer {
 	o, flags := offer{paths: "none"}, append(slices.Clip(l.command.Flags), cli.HelpFlag)
 	if l.empty {
 		flags = append(flags, l.app.Flags...)
@@ -146,7 +146,7 @@ func (l *line) flags() offer {
 
 // operands offers the words that a command lists in its ArgsUsage, as in a|b, or paths
 // if its UsageText shows a SOURCE.
-func (l *line) operands() offer {
+func (l *commandLine) operands() offer {
 	switch {
 	case l.command.ArgsUsage != "" && l.given == 0:
 		return wordsOnly(strings.Split(l.command.ArgsUsage, "|"))

@@ -12,7 +12,7 @@ type cursor struct {
 	page       page
 	entry      int // the next in page
 	dictionary *dictionary
-	ahead      *promise // the next page, if it was asked for early
+	ahead      *pageRequest // the next page, if it was asked for early
 }
 
 // more reports whether the row group has entries left.

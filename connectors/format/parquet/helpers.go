@@ -17,13 +17,13 @@ type helpers struct {
 	memory   account
 	main     *account
 	busy     *stream.Clock
-	queue    chan *promise
+	queue    chan *pageRequest
 	stopping atomic.Bool
 	running  sync.WaitGroup
 }
 
-// promise is a page that a helper will load.
-type promise struct {
+// pageRequest is a page that a helper will load.
+type pageRequest struct {
 	leaf   *leaf
 	at     position
 	done   chan struct{}
@@ -32,11 +32,11 @@ type promise struct {
 }
 
 // startHelpers starts goroutines for a scan of the given number of leaves, each of
-// which has one promise at most.
+// which has one request at most.
 func startHelpers(t *table, count, leaves int, main *account, busy *stream.Clock) *helpers {
 	h := &helpers{
 		memory: account{pool: main.pool, limit: main.limit / 2},
-		main:   main, busy: busy, queue: make(chan *promise, leaves),
+		main:   main, busy: busy, queue: make(chan *pageRequest, leaves),
 	}
 	for range min(count, leaves) {
 		h.running.Go(func() { h.serve(newLoader(t)) })
@@ -58,19 +58,19 @@ func (h *helpers) serve(r *loader) {
 }
 
 // request asks for a page, unless there is none or memory is short.
-func (h *helpers) request(l *leaf, at position) *promise {
+func (h *helpers) request(l *leaf, at position) *pageRequest {
 	// Handing over less than this takes longer than loading it.
 	const leastBytes = 4 << 10
 	if h == nil || at.entries == 0 || at.end-at.offset < leastBytes || h.main.held.Load() > h.main.limit/2 {
 		return nil
 	}
-	p := &promise{leaf: l, at: at, done: make(chan struct{})}
+	p := &pageRequest{leaf: l, at: at, done: make(chan struct{})}
 	h.queue <- p
 	return p
 }
 
-// collect waits for a promise, which may be nil, and clears it.
-func (h *helpers) collect(slot **promise) (_ page, loaded bool) {
+// collect waits for a request, which may be nil, and clears it.
+func (h *helpers) collect(slot **pageRequest) (_ page, loaded bool) {
 	p := *slot
 	if p == nil {
 		return page{}, false

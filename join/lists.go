@@ -58,8 +58,8 @@ type list struct {
 	_   [16]byte // Workers fill neighbouring lists, which then share no cache line.
 }
 
-// shelf is a set of lists that fill together.
-type shelf struct {
+// listSet is a set of lists that fill together.
+type listSet struct {
 	*storage
 	lists []list
 	// full is the bytes of the full blocks in memory.
@@ -67,10 +67,12 @@ type shelf struct {
 	next atomic.Uint32 // counts round the lists, to the one to spill next
 }
 
-func (s *storage) newShelf(lists int) *shelf { return &shelf{storage: s, lists: make([]list, lists)} }
+func (s *storage) newListSet(lists int) *listSet {
+	return &listSet{storage: s, lists: make([]list, lists)}
+}
 
-// add appends bytes that must stay in one block. The caller holds the list's lock, or the shelf alone.
-func (s *shelf) add(l *list, piece []byte) {
+// add appends bytes that must stay in one block. The caller holds the list's lock, or the set of lists alone.
+func (s *listSet) add(l *list, piece []byte) {
 	if len(l.tail)+len(piece) > s.blockBytes || l.tail == nil {
 		s.seal(l)
 		l.tail = s.pool.Allocate(max(s.blockBytes, len(piece)))[:0]
@@ -81,13 +83,13 @@ func (s *shelf) add(l *list, piece []byte) {
 	}
 }
 
-func (s *shelf) addRow(l *list, packed []byte, keySize int) {
+func (s *listSet) addRow(l *list, packed []byte, keySize int) {
 	s.add(l, packed)
 	l.rows, l.bytes, l.keyBytes = l.rows+1, l.bytes+int64(len(packed)), l.keyBytes+int64(keySize)
 }
 
 // addChunk adds rows to one list, as many at once as fit its open block.
-func (s *shelf) addChunk(l *list, c *chunk) {
+func (s *listSet) addChunk(l *list, c *chunk) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	from := int32(0)
@@ -100,31 +102,31 @@ func (s *shelf) addChunk(l *list, c *chunk) {
 	l.rows += int64(len(c.ends))
 }
 
-// rows counts those of a shelf that nothing is being added to.
-func (s *shelf) rows() (rows int64) {
+// rows counts those of a set of lists that nothing is being added to.
+func (s *listSet) rows() (rows int64) {
 	for i := range s.lists {
 		rows += s.lists[i].rows
 	}
 	return rows
 }
 
-func (s *shelf) seal(l *list) {
+func (s *listSet) seal(l *list) {
 	if l.tail != nil {
 		s.full.Add(int64(cap(l.tail)))
 		l.memory, l.tail = append(l.memory, l.tail), nil
 	}
 }
 
-func (s *shelf) sealAll() {
+func (s *listSet) sealAll() {
 	for i := range s.lists {
 		s.seal(&s.lists[i])
 	}
 }
 
-// relieve spills full blocks from the shelves until the pool's use is down to a level.
-func (s *storage) relieve(ctx context.Context, level int64, shelves []*shelf) error {
+// relieve spills full blocks from the sets of lists until the pool's use is down to a level.
+func (s *storage) relieve(ctx context.Context, level int64, listSets []*listSet) error {
 	for s.pool.InUse() > level {
-		fullest := slices.MaxFunc(shelves, func(a, b *shelf) int { return int(a.full.Load() - b.full.Load()) })
+		fullest := slices.MaxFunc(listSets, func(a, b *listSet) int { return int(a.full.Load() - b.full.Load()) })
 		if fullest.full.Load() < s.leastRun {
 			break
 		}
@@ -135,8 +137,8 @@ func (s *storage) relieve(ctx context.Context, level int64, shelves []*shelf) er
 	return nil
 }
 
-// spillRun writes a run of full blocks. Others can fill the shelf meanwhile.
-func (s *shelf) spillRun(ctx context.Context) error {
+// spillRun writes a run of full blocks. Others can fill the set of lists meanwhile.
+func (s *listSet) spillRun(ctx context.Context) error {
 	defer s.meter.Busy.Since(time.Now())
 	var blocks [][]byte
 	var owners []*list
@@ -167,7 +169,7 @@ func (s *shelf) spillRun(ctx context.Context) error {
 	return context.Cause(ctx)
 }
 
-func (s *shelf) pop(l *list) []byte {
+func (s *listSet) pop(l *list) []byte {
 	last := len(l.memory) - 1
 	block := l.memory[last]
 	l.memory[last], l.memory = nil, l.memory[:last]
@@ -177,7 +179,7 @@ func (s *shelf) pop(l *list) []byte {
 
 // drain empties a list, handing each block over to use. Several workers may drain a list
 // together, but nothing may add to it or spill from it meanwhile.
-func (s *shelf) drain(ctx context.Context, l *list, use func(block []byte) error) error {
+func (s *listSet) drain(ctx context.Context, l *list, use func(block []byte) error) error {
 	for ctx.Err() == nil {
 		block, err := s.take(l)
 		if err != nil || block == nil {
@@ -191,7 +193,7 @@ func (s *shelf) drain(ctx context.Context, l *list, use func(block []byte) error
 }
 
 // take removes a block from a list. It returns nil once there is none.
-func (s *shelf) take(l *list) ([]byte, error) {
+func (s *listSet) take(l *list) ([]byte, error) {
 	l.mu.Lock()
 	if s.seal(l); len(l.memory) == 0 && len(l.disk) > 0 {
 		id := l.disk[0]
@@ -208,7 +210,7 @@ func (s *shelf) take(l *list) ([]byte, error) {
 }
 
 // free drops every list.
-func (s *shelf) free() {
+func (s *listSet) free() {
 	for i := range s.lists {
 		l := &s.lists[i]
 		for s.seal(l); len(l.memory) > 0; {
@@ -218,8 +220,8 @@ func (s *shelf) free() {
 	}
 }
 
-// spillAll writes every block of a shelf to disk.
-func (s *shelf) spillAll(ctx context.Context) error {
+// spillAll writes every block of a set of lists to disk.
+func (s *listSet) spillAll(ctx context.Context) error {
 	for s.sealAll(); s.full.Load() > 0; {
 		if err := s.spillRun(ctx); err != nil {
 			return err

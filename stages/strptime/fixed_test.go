@@ -6,14 +6,14 @@ import (
 	"time"
 )
 
-func TestStencilAgreesWithTheItems(t *testing.T) {
+func TestFixedLayoutAgreesWithTheItems(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 1))
 	for source, layout := range map[string]string{
 		"%d/%m/%Y %H:%M:%S": "02/01/2006 15:04:05", "%Y%m%d": "20060102", "%FT%R": "2006-01-02T15:04", "%Y 1%j": "", "%Y %j": "2006 002",
 	} {
 		f, err := Compile(source)
 		if err != nil || (f.padded == nil) != (layout == "") {
-			t.Fatalf("%s: stencil %v, error %v", source, f.padded, err)
+			t.Fatalf("%s: fixedLayout %v, error %v", source, f.padded, err)
 		}
 		for i := 0; i < 5000 && layout != ""; i++ {
 			text := time.Unix(rng.Int64N(1<<33), 0).UTC().AppendFormat(nil, layout)

@@ -1,8 +1,8 @@
 package strptime
 
-// stencil reads the usual text of a format made only of numbers and literals: every
+// fixedLayout reads the usual text of a format made only of numbers and literals: every
 // number with all its digits, and one blank for each space.
-type stencil struct {
+type fixedLayout struct {
 	size     int
 	literals []placedByte
 	numbers  []placedNumber
@@ -18,9 +18,9 @@ type placedNumber struct {
 	field                   field
 }
 
-// padded returns the stencil of some items, or nil if they have none.
-func padded(items []item) *stencil {
-	s := &stencil{}
+// padded returns the fixed layout of some items, or nil if they have none.
+func padded(items []item) *fixedLayout {
+	s := &fixedLayout{}
 	for i, it := range items {
 		switch {
 		case it.action == number && !it.repeats:
@@ -38,7 +38,7 @@ func padded(items []item) *stencil {
 }
 
 // read reports false for any other text, which may still fit the format.
-func (s *stencil) read(text []byte, parts *[fields]int) bool {
+func (s *fixedLayout) read(text []byte, parts *[fields]int) bool {
 	if len(text) != s.size {
 		return false
 	}
