@@ -1,14 +1,13 @@
 package bench
 
 import (
+	"bytes"
 	"encoding/binary"
 	"fmt"
-	"hash/crc32"
 	"io"
-	"math"
 	"strings"
 
-	"github.com/klauspost/compress/snappy"
+	"github.com/linkedin/goavro/v2"
 )
 
 // avroMarker is fixed, where a library's is random, so that the seed decides every byte.
@@ -16,9 +15,11 @@ const avroMarker = "rowdiff-generate"
 
 // avroEncoder writes snappy blocks of about the size that Java's writer makes.
 type avroEncoder struct {
-	w                      io.Writer
-	columns                []column
-	block, packed, pending []byte
+	w       io.Writer
+	columns []column
+	blocks  *goavro.OCFWriter
+	pending bytes.Buffer
+	err     error
 }
 
 func newAvro(w io.Writer, columns []column) encoder {
@@ -35,51 +36,51 @@ func newAvro(w io.Writer, columns []column) encoder {
 		fields[i] = fmt.Sprintf(`{"name":%q,"type":%s}`, columns[i].name, typ)
 	}
 	schema := `{"type":"record","name":"order","fields":[` + strings.Join(fields, ",") + `]}`
+	e := &avroEncoder{w: w, columns: columns}
+	e.blocks, e.err = goavro.NewOCFWriter(goavro.OCFConfig{W: &e.pending, Schema: schema, CompressionName: "snappy", SyncMarker: [16]byte([]byte(avroMarker))})
+	// The library's header lists its two entries in a random order, so it is replaced.
 	header := binary.AppendVarint([]byte("Obj\x01"), 2)
 	for _, entry := range []string{"avro.schema", schema, "avro.codec", "snappy"} {
-		header = appendSized(header, []byte(entry))
+		header = append(binary.AppendVarint(header, int64(len(entry))), entry...)
 	}
-	return &avroEncoder{w: w, columns: columns, pending: append(append(header, 0), avroMarker...)}
+	e.pending = *bytes.NewBuffer(append(append(header, 0), avroMarker...))
+	return e
 }
 
-func appendSized(dst, b []byte) []byte { return append(binary.AppendVarint(dst, int64(len(b))), b...) }
-
 func (e *avroEncoder) write(rows int) error {
-	for r, first := 0, 0; r < rows; {
+	var block []map[string]any
+	for r := 0; r < rows && e.err == nil; r++ {
+		record := make(map[string]any, len(e.columns))
 		for i := range e.columns {
-			e.block = appendAvroCell(e.block, &e.columns[i], r)
+			record[e.columns[i].name] = avroCell(&e.columns[i], r)
 		}
-		if r++; len(e.block) >= 64_000 || r == rows {
-			e.packed = snappy.Encode(e.packed[:cap(e.packed)], e.block)
-			e.packed = binary.BigEndian.AppendUint32(e.packed, crc32.ChecksumIEEE(e.block))
-			e.pending = append(appendSized(binary.AppendVarint(e.pending, int64(r-first)), e.packed), avroMarker...)
-			e.block, first = e.block[:0], r
+		if block = append(block, record); len(block) > rows/8 || r == rows-1 {
+			e.err, block = e.blocks.Append(block), block[:0]
 		}
 	}
 	return e.close()
 }
 
-func appendAvroCell(dst []byte, c *column, r int) []byte {
+func avroCell(c *column, r int) any {
 	switch {
 	case c.isNull(r):
-		return append(dst, 0)
+		return nil
 	case c.nullable:
-		return appendSized(binary.AppendVarint(dst, 1), c.text(r))
+		return goavro.Union("string", c.text(r))
 	case c.kind == text:
-		return appendSized(dst, c.text(r))
+		return c.text(r)
 	case c.kind == float:
-		return binary.LittleEndian.AppendUint64(dst, math.Float64bits(c.floats[r]))
+		return c.floats[r]
 	case c.kind == boolean:
-		return append(dst, byte(min(1, c.ints[r])))
+		return c.ints[r] != 0
 	}
-	return binary.AppendVarint(dst, c.ints[r])
+	return c.ints[r]
 }
 
 // close has only what is pending to write, since the format has no footer.
-func (e *avroEncoder) close() (err error) {
-	if len(e.pending) > 0 {
-		_, err = e.w.Write(e.pending)
+func (e *avroEncoder) close() error {
+	if e.err == nil {
+		_, e.err = e.pending.WriteTo(e.w)
 	}
-	e.pending = e.pending[:0]
-	return err
+	return e.err
 }

@@ -13,7 +13,8 @@ func BenchmarkRead(b *testing.B) { benchmark(b, readScenarios()) }
 
 func readScenarios() (scenarios []scenario) {
 	for _, format := range Formats() {
-		scenarios = append(scenarios, scenario{name: format, prepare: func(tb testing.TB, rows int64) workload {
+		most := map[string]float64{"avro": 14}[format] // goavro allocates for each value.
+		scenarios = append(scenarios, scenario{name: format, allocations: most, prepare: func(tb testing.TB, rows int64) workload {
 			if format == "xlsx" { // A sheet is smaller than other tables, and its XML is four times their bytes.
 				rows /= 4
 			}

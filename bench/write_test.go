@@ -14,7 +14,8 @@ func writeScenarios() (scenarios []scenario) {
 	for _, output := range format.Files() {
 		s := shapes()[slices.IndexFunc(shapes(), func(s shape) bool { return s.name == "all-changed" })]
 		s.output = output.Name
-		scenarios = append(scenarios, scenario{name: output.Name, prepare: func(tb testing.TB, rows int64) workload {
+		most := map[string]float64{"avro": 60}[output.Name] // goavro takes each value in a map of its own.
+		scenarios = append(scenarios, scenario{name: output.Name, allocations: most, prepare: func(tb testing.TB, rows int64) workload {
 			return s.running(tb, variant{format: "parquet", order: Sorted}, rows/2)
 		}})
 	}

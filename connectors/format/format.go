@@ -49,6 +49,7 @@ func All() []connectors.Format {
 		File:    lines, Stream: lines,
 	}, {
 		Name: "avro", Suffixes: []string{".avro"}, Magic: []string{avro.Magic}, Open: avro.Open,
+		File: &stream.Output{Name: "avro", Typed: true, New: avro.NewWriter},
 	}, {
 		Name: "excel", Suffixes: []string{".xlsx", ".xls", ".xlsm"}, Magic: []string{excel.ZipMagic, excel.OLEMagic}, Open: excel.Open,
 		Options: strings.Fields("sheet_name sheet_id table_name has_header skip_rows" + inference),

@@ -1,11 +1,18 @@
-// Package avro reads Avro object container files. It is internal to rowdiff.
+// Package avro reads and writes Avro object container files. It is internal to rowdiff.
 //
 //	file    "Obj\x01", metadata (the schema and the codec), a 16-byte marker, blocks
 //	block   a count of rows, a size, that many compressed bytes, the marker
 //
-// Rows are decoded straight into columns. goavro is the twin in the tests: it lacks three
-// of the codecs and several logical types, allocates whatever size a block claims, and
-// makes a map of every row. A file that is cut exactly between blocks is a valid file.
+// A file that is cut exactly between blocks is a valid file.
+//
+// goavro writes the files, and decodes each boolean, number, string and byte string that is read.
+// The rest of reading is done here, and library_test.go shows each reason:
+//
+//	container.go  goavro allocates whatever size a file claims, and takes some cut files for whole ones.
+//	codec.go      It lacks zstandard, bzip2 and xz, and inflates a block without limit.
+//	schema.go     It does not give out the types that it parsed, and refuses names that Polars writes.
+//	logical.go    It lacks several logical types, and wraps large times around.
+//	decode.go     It has no limit on the length or depth of a nested value, and wraps large integers around.
 package avro
 
 import (
@@ -100,8 +107,6 @@ type scan struct {
 	emit connectors.Emit
 	// builders has one for each column of the file, nil if it is not read; wanted has the request's.
 	builders, wanted []*stream.Builder
-	// old has the calendars of each column that is read, and is nil if all are today's.
-	old []map[*node]*connectors.OldCalendar
 	// first is the number of rows emitted. rows and bytes measure those that wait.
 	first       int64
 	rows, bytes int
@@ -109,40 +114,12 @@ type scan struct {
 
 func (t *table) newScan(req *connectors.Request, emit connectors.Emit) *scan {
 	s := &scan{table: t, emit: emit, builders: make([]*stream.Builder, len(t.columns))}
-	s.decoder = decoder{name: t.info.Name, budget: t.env.Budget}
+	s.decoder = decoder{name: t.info.Name, budget: t.env.Budget, spark: t.header.spark, calendars: map[columnPart]*connectors.OldCalendar{}}
 	for _, column := range req.Columns {
 		s.builders[column.Index] = stream.NewBuilder(t.env.Pool, &t.columns[column.Index].typ)
 		s.wanted = append(s.wanted, s.builders[column.Index])
-		if calendars := t.oldParts(column.Index); calendars != nil {
-			if s.old == nil {
-				s.old = make([]map[*node]*connectors.OldCalendar, len(t.columns))
-			}
-			s.old[column.Index] = calendars
-		}
 	}
 	return s
-}
-
-// oldParts finds the parts of a column that are in Spark's old calendar.
-func (t *table) oldParts(column int) (found map[*node]*connectors.OldCalendar) {
-	if t.header.spark == (connectors.SparkMarks{}) {
-		return nil
-	}
-	seen := map[*node]bool{}
-	for queue := []*node{t.columns[column]}; len(queue) > 0; queue = queue[1:] {
-		n := queue[0]
-		if seen[n] {
-			continue
-		}
-		seen[n], queue = true, append(queue, n.members...)
-		if calendar := t.header.spark.Calendar(t.info.Name, t.info.Fields[column].Name, &n.typ); calendar != nil {
-			if found == nil {
-				found = map[*node]*connectors.OldCalendar{}
-			}
-			found[n] = calendar
-		}
-	}
-	return found
 }
 
 func (s *scan) readBlock(rows int64, block []byte) error {
@@ -166,12 +143,10 @@ func (s *scan) readBlock(rows int64, block []byte) error {
 func (s *scan) readRow() error {
 	size := 0
 	for i, n := range s.columns {
-		if s.old != nil {
-			s.calendars = s.old[i]
-		}
+		s.column, s.wantsColumn = s.info.Fields[i].Name, s.builders[i] != nil
 		cell, null := s.cell(n)
 		if s.err != nil {
-			return s.unreadable(fmt.Errorf("in row %d, column %q %w", s.first+int64(s.rows)+1, s.info.Fields[i].Name, s.err))
+			return s.unreadable(fmt.Errorf("in row %d, column %q %w", s.first+int64(s.rows)+1, s.column, s.err))
 		}
 		switch b := s.builders[i]; {
 		case b == nil:

@@ -3,17 +3,26 @@ package avro
 import (
 	"encoding/binary"
 	"errors"
+	"fmt"
 	"math"
 	"unicode/utf8"
+
+	"github.com/linkedin/goavro/v2"
 
 	"github.com/rowdiff/rowdiff/connectors"
 	"github.com/rowdiff/rowdiff/stream"
 	"github.com/rowdiff/rowdiff/stream/value"
 )
 
+var errRange = errors.New("holds a value that its type does not allow")
+
+// The library's decoders. These schemas are valid, so there is no error.
 var (
-	errOverrun = errors.New("runs past the end of its block")
-	errRange   = errors.New("holds a value that its type does not allow")
+	booleanCodec, _ = goavro.NewCodec(`"boolean"`)
+	longCodec, _    = goavro.NewCodec(`"long"`)
+	floatCodec, _   = goavro.NewCodec(`"float"`)
+	doubleCodec, _  = goavro.NewCodec(`"double"`)
+	bytesCodec, _   = goavro.NewCodec(`"bytes"`)
 )
 
 // decoder reads the values in a block. Once err is set, what it returns means nothing.
@@ -25,8 +34,17 @@ type decoder struct {
 	err     error
 	scratch [64]byte
 	nested  []byte
-	// calendars has those of the current column's parts that are in Spark's old calendar.
-	calendars map[*node]*connectors.OldCalendar
+	// column names the column that is being decoded, and wantsColumn says that the run reads it.
+	column      string
+	wantsColumn bool
+	// calendars has nil for a date or a timestamp that is not in Spark's old calendar.
+	spark     connectors.SparkMarks
+	calendars map[columnPart]*connectors.OldCalendar
+}
+
+type columnPart struct {
+	column string
+	part   *node
 }
 
 func (d *decoder) fail(err error) {
@@ -35,26 +53,36 @@ func (d *decoder) fail(err error) {
 	}
 }
 
-func (d *decoder) long() int64 {
-	n, size := binary.Varint(d.data)
-	switch {
-	case size == 0:
-		d.fail(errOverrun)
-	case size < 0:
-		d.fail(errRange)
-	default:
-		d.data = d.data[size:]
+// decode has the library read the next value.
+func decode[T bool | int64 | float32 | float64 | []byte](d *decoder, codec *goavro.Codec) (v T) {
+	native, rest, err := codec.NativeFromBinary(d.data)
+	if err != nil {
+		d.fail(fmt.Errorf("is damaged: %w", err))
 	}
+	v, _ = native.(T)
+	d.data = rest
+	return v
+}
+
+// checkVarint refuses an integer of more than 64 bits, whose high bits the library drops.
+func (d *decoder) checkVarint(stored []byte) {
+	if last := binary.MaxVarintLen64 - 1; len(stored) > last && stored[last] > 1 {
+		d.fail(errRange)
+	}
+}
+
+func (d *decoder) long() int64 {
+	from := d.data
+	n := decode[int64](d, longCodec)
+	d.checkVarint(from[:len(from)-len(d.data)])
 	return n
 }
 
-func (d *decoder) take(size int64) (taken []byte) {
-	if size < 0 || size > int64(len(d.data)) {
-		d.fail(errOverrun)
-		return nil
-	}
-	taken, d.data = d.data[:size], d.data[size:]
-	return taken
+func (d *decoder) bytes() []byte {
+	from := d.data
+	b := decode[[]byte](d, bytesCodec)
+	d.checkVarint(from[:len(from)-len(d.data)-len(b)])
+	return b
 }
 
 // index reads a choice among some symbols or branches.
@@ -87,39 +115,53 @@ func (d *decoder) scalar(n *node) []byte {
 	le := binary.LittleEndian
 	switch n.wire {
 	case boolean:
-		cell := d.take(1)
-		if d.err == nil && cell[0] > 1 {
-			d.fail(errRange)
-		}
-		return cell
+		return append(d.scratch[:0], byte(value.OfBool(decode[bool](d, booleanCodec)).Int))
 	case varint32, varint64:
 		i := d.long()
 		if n.wire == varint32 && i != int64(int32(i)) || n.typ.Kind == value.Time && (i < 0 || i > value.SecondsPerDay*n.typ.Unit.PerSecond()) {
 			d.fail(errRange)
 		}
 		cell := le.AppendUint64(d.scratch[:0], uint64(i))[:n.typ.Width()]
-		if d.calendars != nil && d.calendars[n] != nil {
-			d.fail(d.calendars[n].Rebase(cell))
+		if n.typ.Kind.Instant() && d.wantsColumn && d.spark != (connectors.SparkMarks{}) {
+			d.rebase(n, cell)
 		}
 		return cell
 	case float32Bits:
-		cell := d.take(4)
-		if d.err == nil && n.typ.Bits == 64 {
-			return le.AppendUint64(d.scratch[:0], math.Float64bits(value.LoadFloat(cell)))
+		f := decode[float32](d, floatCodec)
+		if n.typ.Bits == 64 {
+			return le.AppendUint64(d.scratch[:0], math.Float64bits(float64(f)))
 		}
-		return cell
+		return le.AppendUint32(d.scratch[:0], math.Float32bits(f))
 	case float64Bits:
-		return d.take(8)
+		return le.AppendUint64(d.scratch[:0], math.Float64bits(decode[float64](d, doubleCodec)))
 	case sized:
-		return d.interpret(n, d.take(d.long()))
+		return d.interpret(n, d.bytes())
 	case fixed:
-		return d.interpret(n, d.take(int64(n.size)))
+		if n.size > len(d.data) {
+			d.fail(errors.New("runs past the end of its block"))
+			return nil
+		}
+		raw := d.data[:n.size]
+		d.data = d.data[n.size:]
+		return d.interpret(n, raw)
 	case enum:
 		if i, ok := d.index(len(n.names)); ok {
 			return append(d.scratch[:0], n.names[i]...)
 		}
 	}
 	return nil
+}
+
+// rebase moves a date or a timestamp out of Spark's old calendar, if the file has it in that.
+func (d *decoder) rebase(n *node, cell []byte) {
+	calendar, known := d.calendars[columnPart{d.column, n}]
+	if !known {
+		calendar = d.spark.Calendar(d.name, d.column, &n.typ)
+		d.calendars[columnPart{d.column, n}] = calendar
+	}
+	if calendar != nil {
+		d.fail(calendar.Rebase(cell))
+	}
 }
 
 // encode appends any value to d.nested. Values that take no bytes in the file, such as
@@ -176,8 +218,7 @@ func (d *decoder) encodeItems(n *node, depth int) {
 		}
 		for i := uint64(0); i < uint64(count) && d.err == nil; i++ {
 			if n.wire == mapping {
-				key := d.text(d.take(d.long()))
-				d.nested = value.AppendFieldName(d.nested, value.Borrow(key))
+				d.nested = value.AppendFieldName(d.nested, value.Borrow(d.text(d.bytes())))
 			}
 			d.encode(n.members[0], depth)
 		}

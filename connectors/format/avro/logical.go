@@ -3,7 +3,7 @@ package avro
 import (
 	"encoding/binary"
 	"errors"
-	"math/big"
+	"slices"
 	"strings"
 
 	"github.com/rowdiff/rowdiff/stream/value"
@@ -77,12 +77,12 @@ func (d *decoder) interpret(n *node, raw []byte) []byte {
 	case n.meaning == utf8Text:
 		return d.text(raw)
 	case n.meaning == decimal:
-		return d.unscaled(raw, n.typ.Width())
+		return d.unscaled(raw, &n.typ)
 	case n.meaning == longDecimal:
 		return d.digits(raw, int64(n.scale))
 	case n.meaning == bigDecimal:
 		inner := decoder{data: raw}
-		unscaled, scale := inner.take(inner.long()), inner.long()
+		unscaled, scale := inner.bytes(), inner.long()
 		if inner.err != nil || len(inner.data) > 0 {
 			d.fail(errDecimal)
 		}
@@ -94,25 +94,27 @@ func (d *decoder) interpret(n *node, raw []byte) []byte {
 	return value.AppendInterval(out, part(0), part(1), value.Exact{Coef: part(2), Exp: -3})
 }
 
-// unscaled turns a big-endian integer of any length into a little-endian one of a width.
-func (d *decoder) unscaled(raw []byte, width int) []byte {
-	var sign byte
-	if len(raw) > 0 {
-		sign = byte(int8(raw[0]) >> 7)
-	}
-	for len(raw) > width && raw[0] == sign && (raw[1]^sign) < 0x80 {
+// ofBigEndian returns the Decimal that a big-endian integer and a scale make.
+// Its Bytes are as few as they can be, and in buf if they fit.
+func ofBigEndian(buf, raw []byte, scale int) value.Value {
+	for len(raw) > 1 && raw[0] == byte(int8(raw[1])>>7) {
 		raw = raw[1:]
 	}
-	if len(raw) > width {
+	v := value.Value{Kind: value.Decimal, Aux: int32(scale)}
+	if len(raw) > 0 {
+		v.Bytes = append(buf, raw...)
+		slices.Reverse(v.Bytes)
+	}
+	return v
+}
+
+// unscaled turns a big-endian integer of any length into a cell of a Decimal.
+func (d *decoder) unscaled(raw []byte, t *value.Type) []byte {
+	v := ofBigEndian(d.scratch[t.Width():][:0], raw, t.Scale)
+	if len(v.Bytes) > t.Width() {
 		d.fail(errDecimal)
 	}
-	cell := d.scratch[:width]
-	for i := range cell {
-		if cell[i] = sign; i < len(raw) {
-			cell[i] = raw[len(raw)-1-i]
-		}
-	}
-	return cell
+	return value.AppendCell(d.scratch[:0], t, &v)
 }
 
 // digits spells a big-endian integer, divided by a power of ten.
@@ -121,11 +123,7 @@ func (d *decoder) digits(raw []byte, scale int64) []byte {
 		d.fail(errDecimal)
 		return nil
 	}
-	unscaled := new(big.Int).SetBytes(raw)
-	if len(raw) > 0 && raw[0] >= 0x80 {
-		unscaled.Sub(unscaled, new(big.Int).Lsh(big.NewInt(1), uint(8*len(raw))))
-	}
-	v := value.OfUnscaled(unscaled, int(scale))
+	v := ofBigEndian(nil, raw, int(scale))
 	exact, _ := v.Exact()
 	return value.AppendPlain(d.scratch[:0], exact, int(max(0, scale)))
 }

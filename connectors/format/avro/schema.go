@@ -208,6 +208,9 @@ func (p *schemaParser) parseNamed(d definition, kind, namespace string, depth in
 			return nil, err
 		}
 		fieldName := field.text("name")
+		if field[originalName] != nil {
+			fieldName = field.text(originalName)
+		}
 		if seen[fieldName] || field["name"] == nil {
 			return nil, fmt.Errorf("a field of the record %.80q has no name of its own", name)
 		}
