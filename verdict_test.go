@@ -340,7 +340,7 @@ func TestUnitsZonesAndJSON(t *testing.T) {
 		"beyond 64 bits":     {rule: "multiply_by: -1e20", kinds: [2]arrow.DataType{whole, nil}, source: "9007199254740992|1", target: "-900719925474099200000000000000000000|-100000000000000000001", changed: "1"},
 		"untyped numbers":    {rule: "multiply_by: -2.5", source: "1e3|inf|NaN|.1|inf", target: "-2500|-inf|NaN|-0.25|inf", changed: "4"},
 		"after a cast":       {rule: "regex_replace: {'¢': ''}, cast_to: Float64, multiply_by: .01", source: "57¢", target: "0.57"},
-		"out of range":       {rule: "multiply_by: 10", kinds: [2]arrow.DataType{float, nil}, source: "1e308", target: "inf", fault: "out of a float's range"},
+		"out of range":       {rule: "multiply_by: 10", kinds: [2]arrow.DataType{float, nil}, source: "1e308", target: "inf", fault: "too large or too small for a float"},
 		"a factor for text":  {rule: "multiply_by: 10", source: "a", target: "a", warning: "multiply_by does nothing"},
 		"a factor of zero":   {rule: "multiply_by: 0.0", fault: `multiply_by cannot be "0.0"`},
 		"a factor in a word": {rule: "multiply_by: ten", fault: `multiply_by cannot be "ten"`},
