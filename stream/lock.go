@@ -37,10 +37,8 @@ func AwaitLock(ctx context.Context, path string) (*Lock, error) {
 		if lock != nil {
 			return lock, nil
 		}
-		select {
-		case <-ctx.Done():
-			return nil, context.Cause(ctx)
-		case <-time.After(10 * time.Millisecond):
+		if err := Sleep(ctx, 10*time.Millisecond); err != nil {
+			return nil, err
 		}
 	}
 }

@@ -13,6 +13,7 @@ import (
 	"net/http"
 	"net/url"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -148,6 +149,8 @@ func (c *Collector) Send(ctx context.Context, g Gauged, resource Resource) error
 	// A transport, unlike a client, follows no redirect and puts no URL in its errors.
 	transport := &http.Transport{Proxy: http.ProxyFromEnvironment, TLSClientConfig: c.tls, ForceAttemptHTTP2: true}
 	defer transport.CloseIdleConnections()
+	retry := stream.Retry{Times: 2, Pause: time.Second}
+	busy := []int{http.StatusTooManyRequests, http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout}
 	for attempt := 1; ; attempt++ {
 		request, err := c.request(ctx, g, resource)
 		if err != nil {
@@ -159,14 +162,8 @@ func (c *Collector) Send(ctx context.Context, g Gauged, resource Resource) error
 		}
 		err = c.refusal(response)
 		_ = response.Body.Close() // It was only read.
-		wait, busy := retryAfter(response, attempt)
-		if !busy || attempt == 3 {
+		if !slices.Contains(busy, response.StatusCode) || !retry.Again(ctx, attempt, response.Header.Get("Retry-After")) {
 			return err
-		}
-		select {
-		case <-ctx.Done():
-			return err
-		case <-time.After(wait):
 		}
 	}
 }
@@ -195,17 +192,6 @@ func (c *Collector) request(ctx context.Context, g Gauged, resource Resource) (*
 		request.SetBasicAuth(user.Username(), password)
 	}
 	return request, nil
-}
-
-func retryAfter(response *http.Response, attempt int) (wait time.Duration, busy bool) {
-	switch response.StatusCode {
-	case http.StatusTooManyRequests, http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout:
-		if seconds, err := strconv.ParseUint(response.Header.Get("Retry-After"), 10, 16); err == nil {
-			return time.Duration(seconds) * time.Second, true
-		}
-		return time.Duration(attempt) * time.Second, true
-	}
-	return 0, false
 }
 
 // refusal returns nil if a response says that every point was taken.

@@ -16,10 +16,7 @@ import (
 	"context"
 	"crypto/tls"
 	"errors"
-	"fmt"
 	"net"
-	"net/url"
-	"strconv"
 	"strings"
 	"time"
 
@@ -63,47 +60,29 @@ func quote(name string) string {
 }
 
 func parse(uri *database.URI) (*address, error) {
-	refuse := func(cause, fix string) error { return &stream.ConfigError{Place: uri.Name, Cause: cause, Fix: fix} }
-	parameters, err := url.ParseQuery(uri.URL.RawQuery)
-	if err != nil {
-		return nil, refuse("the parameters are not valid", "percent-encode their values")
-	}
-	host, port, protocol := cmp.Or(uri.URL.Hostname(), "localhost"), uri.URL.Port(), parameters.Get("protocol")
-	switches := map[string]bool{"secure": !database.Loopback(host) || protocol == "https" || port == "9440" || port == "8443", "skip_verify": false}
-	security := cmp.Or(parameters.Get("row_security"), "off")
-	if security != "on" && security != "off" {
-		return nil, refuse("row_security is neither on nor off", "correct or remove it")
-	}
-	parameters.Del("protocol")
-	parameters.Del("row_security")
-	for name := range parameters {
-		if _, known := switches[name]; !known {
-			return nil, refuse(fmt.Sprintf("ClickHouse takes no parameter %q", name), "use protocol, secure, skip_verify or row_security")
-		}
-		if switches[name], err = strconv.ParseBool(parameters.Get(name)); err != nil {
-			return nil, refuse(name+" is neither true nor false", "write "+name+"=true")
-		}
-	}
+	p := uri.Parameters("protocol", "secure", "skip_verify", "row_security")
+	host, port, protocol := cmp.Or(uri.URL.Hostname(), "localhost"), uri.URL.Port(), p.Text("protocol")
+	secure, skipVerify := p.Bool("secure", !database.Loopback(host) || port == "9440" || port == "8443"), p.Bool("skip_verify", false)
 	a := &address{
 		user: cmp.Or(uri.URL.User.Username(), "default"), database: strings.Trim(uri.URL.Path, "/"),
-		filtered: security == "on", names: "arrayConcat([currentUser()], enabledRoles())",
+		filtered: p.RowSecurity(), names: "arrayConcat([currentUser()], enabledRoles())",
 	}
 	a.password, _ = uri.URL.User.Password()
 	switch protocol {
 	case "", "native":
 		a.native = protocol == "native" || port == "9000" || port == "9440"
 	case "http", "https":
-		if parameters.Has("secure") && switches["secure"] != (protocol == "https") {
-			return nil, refuse("protocol and secure disagree", "keep one of them")
+		if p.Has("secure") && secure != (protocol == "https") {
+			p.Refuse("protocol and secure disagree", "keep one of them")
 		}
-		switches["secure"] = protocol == "https"
+		secure = protocol == "https"
 	default:
-		return nil, refuse("the protocol is not http, https or native", "write one of those")
+		p.Refuse("the protocol is not http, https or native", "write one of those")
 	}
 	usual := "8123"
-	if switches["secure"] {
-		a.tls = &tls.Config{ServerName: host, InsecureSkipVerify: switches["skip_verify"]}
-		if protocol == "" && !parameters.Has("secure") {
+	if secure {
+		a.tls = &tls.Config{ServerName: host, InsecureSkipVerify: skipVerify}
+		if protocol == "" && !p.Has("secure") {
 			usual = "8443"
 		}
 	}
@@ -113,7 +92,7 @@ func parse(uri *database.URI) (*address, error) {
 		}
 	}
 	a.host = net.JoinHostPort(host, cmp.Or(port, usual))
-	return a, nil
+	return a, p.Err()
 }
 
 func (a *address) connect(ctx context.Context, env *connectors.Env) (database.Session, error) {

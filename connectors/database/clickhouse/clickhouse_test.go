@@ -159,7 +159,7 @@ func TestURI(t *testing.T) {
 		"clickhouse://h:9000":                             "h:9000 default  native=true tls=true",
 		"clickhouse://h?protocol=native":                  "h:9440 default  native=true tls=true",
 		"clickhouse://h?secure=false":                     "h:8123 default  native=false tls=false",
-		"clickhouse://h?row_security=yes":                 "neither on nor off",
+		"clickhouse://h?row_security=yes":                 "one of on, off",
 		"clickhouse://h:8443":                             "h:8443 default  native=false tls=true",
 		"clickhouse://h:9000?protocol=http":               "h:9000 default  native=false tls=false",
 		"clickhouse://[::1]:9000/db":                      "[::1]:9000 default db native=true tls=false",
@@ -167,7 +167,7 @@ func TestURI(t *testing.T) {
 		"clickhouse://h?protocol=tcp":                     "the protocol is not",
 		"clickhouse://h?protocol=http&secure=true":        "disagree",
 		"clickhouse://h?sslmode=require":                  `no parameter "sslmode"`,
-		"clickhouse://h?protocol=https&skip_verify=maybe": "neither true nor false",
+		"clickhouse://h?protocol=https&skip_verify=maybe": "one of true, false",
 	} {
 		uri, err := database.ParseURI(text, "")
 		if err != nil {

@@ -12,7 +12,6 @@ import (
 	client "github.com/go-sql-driver/mysql"
 
 	"github.com/rowdiff/rowdiff/connectors/database"
-	"github.com/rowdiff/rowdiff/connectors/database/sqldriver"
 )
 
 // address is all that it takes to connect.
@@ -23,7 +22,7 @@ type address struct {
 }
 
 func parse(uri *database.URI) (*address, error) {
-	p := sqldriver.ParametersOf(uri,
+	p := uri.Parameters(
 		"ssl_mode", "sslmode", "ssl_ca", "ssl_cert", "ssl_key", "require_ssl", "verify_ca", "verify_identity",
 		"socket", "user", "password", "host", "port", "db_name", "compress", "enable_cleartext_plugin", "secure_auth", "tcp_connect_timeout_ms", "charset",
 		// These only tune the client that ConnectorX uses.
@@ -72,7 +71,7 @@ const (
 
 type security struct{ mode, host, ca, cert, key string }
 
-func securityOf(p *sqldriver.Parameters, host string) security {
+func securityOf(p *database.Parameters, host string) security {
 	s := security{host: host, ca: p.Text("ssl_ca"), cert: p.Text("ssl_cert"), key: p.Text("ssl_key")}
 	modes := []string{disabled, preferred, required, verifyCA, verifyIdentity}
 	s.mode = cmp.Or(p.Choice("ssl_mode", modes...), p.Choice("sslmode", modes...))
@@ -115,7 +114,7 @@ func (s *security) config() (config *tls.Config, err error) {
 	}
 	config = &tls.Config{ServerName: s.host, InsecureSkipVerify: s.mode != verifyIdentity}
 	if s.ca != "" {
-		if config.RootCAs, err = sqldriver.Authorities(s.ca); err != nil {
+		if config.RootCAs, err = database.Authorities(s.ca); err != nil {
 			return nil, err
 		}
 	}

@@ -54,41 +54,28 @@ func Server(uri *database.URI) (*database.Server, error) {
 func quote(name string) string { return database.Quoter(`"`, `"`)(name) }
 
 func parse(uri *database.URI) (*address, error) {
-	given, err := url.ParseQuery(uri.URL.RawQuery)
-	if err != nil {
-		return nil, &stream.ConfigError{Place: uri.Name, Cause: "the parameters are not valid", Fix: "percent-encode their values"}
+	p := uri.OwnParameters("alias", "schema", "row_security", "connstr", "prefetch_rows")
+	a := &address{url: *uri.URL, schema: p.Text("schema"), filtered: p.RowSecurity()}
+	if strings.EqualFold(p.Text("alias"), "true") {
+		a.alias = uri.URL.Hostname()
 	}
-	a := &address{url: *uri.URL}
-	passed := url.Values{"PREFETCH_ROWS": {prefetchRows}}
-	for name, values := range given {
-		switch upper := strings.ToUpper(name); upper {
-		case "ALIAS":
-			if strings.EqualFold(values[0], "true") {
-				a.alias = uri.URL.Hostname()
-			}
-		case "SCHEMA":
-			a.schema = values[0]
-		case "ROW_SECURITY":
-			if a.filtered = values[0] == "on"; !a.filtered && values[0] != "off" {
-				return nil, &stream.ConfigError{Place: uri.Name, Cause: "row_security is neither on nor off", Fix: "correct or remove it"}
-			}
-		case "CONNSTR":
-			passed["connStr"] = values // The driver reads this one in no other case.
-		case "PREFETCH_ROWS":
-			if rows, err := strconv.Atoi(values[0]); err != nil || rows < 1 || rows > 10_000 {
-				return nil, &stream.ConfigError{Place: uri.Name, Cause: "prefetch_rows is not a number from 1 to 10000", Fix: "correct or remove it"}
-			}
-			fallthrough
-		default:
-			passed[upper] = values
-		}
+	prefetch := cmp.Or(p.Text("prefetch_rows"), prefetchRows)
+	if rows, err := strconv.Atoi(prefetch); err != nil || rows < 1 || rows > 10_000 {
+		p.Refuse("prefetch_rows is not a number from 1 to 10000", "correct or remove it")
+	}
+	passed := url.Values{"PREFETCH_ROWS": {prefetch}}
+	for name, values := range p.Others {
+		passed[strings.ToUpper(name)] = values
+	}
+	if p.Has("connstr") {
+		passed.Set("connStr", p.Text("connstr")) // The driver reads this one in no other case.
 	}
 	if uri.URL.User.Username() == "" && !passed.Has("AUTH TYPE") {
-		return nil, &stream.ConfigError{Place: uri.Name, Cause: "there is no user name", Fix: "write it as in oracle://user@host:1521/service"}
+		p.Refuse("there is no user name", "write it as in oracle://user@host:1521/service")
 	}
 	a.url.Host = net.JoinHostPort(cmp.Or(uri.URL.Hostname(), "localhost"), cmp.Or(uri.URL.Port(), "1521"))
 	a.url.RawQuery = passed.Encode()
-	return a, nil
+	return a, p.Err()
 }
 
 // resolve returns the driver's connection string, with an alias replaced by what it stands for.

@@ -12,8 +12,6 @@ import (
 	"io"
 	"math"
 	"net"
-	"net/url"
-	"slices"
 	"strings"
 	"time"
 
@@ -50,15 +48,25 @@ func Server(uri *database.URI) (*database.Server, error) {
 			address.Host = net.JoinHostPort(address.Hostname(), redshiftPort)
 		}
 	}
+	pairs := strings.Split(address.RawQuery, "&")
+	p := database.ListedParameters(uri.Name, pairs)
+	p.Choice("sslmode", "disable", "allow", "prefer", "require", "verify-ca", "verify-full")
+	p.Choice("gssencmode", "disable", "prefer")
+	if t.filtered, t.hostAddress = p.RowSecurity(), p.Text("hostaddr"); p.Has("hostaddr") && net.ParseIP(t.hostAddress) == nil {
+		p.Refuse("the URI's hostaddr is not an IP address", "give one address, or remove it")
+	}
+	if p.Err() != nil {
+		return nil, p.Err()
+	}
 	var kept []string
-	for parameter := range strings.SplitSeq(address.RawQuery, "&") {
-		name, text, _ := strings.Cut(parameter, "=")
-		keep, refusal := t.take(name, text)
-		if refusal != nil {
-			refusal.Place = uri.Name
-			return nil, refusal
-		} else if keep {
-			// ConnectorX takes these bare in a value, as in options=-c search_path=sales.
+	for _, pair := range pairs {
+		switch name, text, _ := strings.Cut(pair, "="); name {
+		case "gssencmode", "row_security", "hostaddr":
+		case "", "cxprotocol", "load_balance_hosts", "tcp_user_timeout", // These tune other clients, and change no result.
+			"keepalives", "keepalives_idle", "keepalives_interval", "keepalives_retries", "keepalives_count":
+		default:
+			// pgconn sends the server any that it does not know as a setting. ConnectorX takes
+			// = and a space bare in a value, as in options=-c search_path=sales.
 			kept = append(kept, name+"="+strings.NewReplacer("=", "%3D", " ", "%20").Replace(text))
 		}
 	}
@@ -69,38 +77,6 @@ func Server(uri *database.URI) (*database.Server, error) {
 		Check:   t.checkPolicies,
 		Connect: func(ctx context.Context, env *connectors.Env) (database.Session, error) { return t.open(ctx, env, "") },
 	}, nil
-}
-
-// take reads one parameter of the URI, and reports whether it is for pgconn, which
-// sends the server any that it does not know as a setting.
-func (t *target) take(name, text string) (keep bool, refusal *stream.ConfigError) {
-	if decoded, err := url.PathUnescape(text); err == nil {
-		text = decoded
-	}
-	oneOf := func(choices ...string) *stream.ConfigError {
-		if slices.Contains(choices, text) {
-			return nil
-		}
-		return &stream.ConfigError{Cause: "the URI has a value for " + name + " that rowdiff does not take", Fix: "use one of " + strings.Join(choices, ", ")}
-	}
-	switch name {
-	case "sslmode":
-		return true, oneOf("disable", "allow", "prefer", "require", "verify-ca", "verify-full")
-	case "gssencmode":
-		return false, oneOf("disable", "prefer")
-	case "row_security":
-		t.filtered = text == "on"
-		return false, oneOf("on", "off")
-	case "hostaddr":
-		if t.hostAddress = text; net.ParseIP(text) == nil {
-			return false, &stream.ConfigError{Cause: "the URI's hostaddr is not an IP address", Fix: "give one address, or remove it"}
-		}
-	case "", "cxprotocol", "load_balance_hosts", "tcp_user_timeout", // These tune other clients, and change no result.
-		"keepalives", "keepalives_idle", "keepalives_interval", "keepalives_retries", "keepalives_count":
-	default:
-		return true, nil
-	}
-	return false, nil
 }
 
 // dial signs in. It is here that certificates and the password file are read.

@@ -53,7 +53,7 @@ type address struct {
 
 // parse rewrites the URI in the driver's form, whose path is the instance and not the database.
 func parse(uri *database.URI) (*address, error) {
-	p := sqldriver.ParametersOf(uri, "encrypt", "trust_server_certificate", "trust_server_certificate_ca", "trusted_connection", "appname", "row_security", "lossy_text")
+	p := uri.Parameters("encrypt", "trust_server_certificate", "trust_server_certificate_ca", "trusted_connection", "appname", "row_security", "lossy_text")
 	host, instance, _ := strings.Cut(uri.URL.Hostname(), `\`)
 	own := url.URL{Scheme: "sqlserver", User: uri.URL.User, Host: cmp.Or(host, "localhost")}
 	if instance != "" {
@@ -68,7 +68,7 @@ func parse(uri *database.URI) (*address, error) {
 			p.Refuse("trusted_connection works only on Windows", "give a user and a password; a domain account is written DOMAIN%5Cuser")
 		}
 	}
-	a := &address{authority: p.Text("trust_server_certificate_ca"), filtered: p.Choice("row_security", "on", "off") == "on", lossy: p.Bool("lossy_text", false)}
+	a := &address{authority: p.Text("trust_server_certificate_ca"), filtered: p.RowSecurity(), lossy: p.Bool("lossy_text", false)}
 	// Only a server on this machine needs neither TLS nor a certificate that can be checked.
 	secure := a.authority != "" || host != "." && !database.Loopback(cmp.Or(host, "localhost"))
 	trust := p.Bool("trust_server_certificate", !p.Has("encrypt") && !secure)
@@ -93,7 +93,7 @@ func parse(uri *database.URI) (*address, error) {
 func (a *address) connect(ctx context.Context, env *connectors.Env) (_ database.Session, err error) {
 	config := a.config
 	if config.TLSConfig = config.TLSConfig.Clone(); a.authority != "" {
-		if config.TLSConfig.RootCAs, err = sqldriver.Authorities(a.authority); err != nil {
+		if config.TLSConfig.RootCAs, err = database.Authorities(a.authority); err != nil {
 			return nil, err
 		}
 	}

@@ -29,7 +29,7 @@ func ReadOptions(given map[string]string, prefixes []string, settings ...string)
 			}
 		}
 	}
-	options, policy := make(Options), Policy{silence: 30 * time.Second, retries: 4, pause: 100 * time.Millisecond}
+	options, policy := make(Options), Policy{silence: 30 * time.Second, retry: stream.Retry{Times: 4, Pause: 100 * time.Millisecond}}
 	for _, key := range slices.Sorted(maps.Keys(given)) {
 		name, known := firstName[strings.ToLower(key)]
 		if !known {
@@ -79,7 +79,7 @@ func (p *Policy) tune(options Options) (err error) {
 		}
 	}
 	if text := options["max_retries"]; text != "" {
-		if p.retries, err = strconv.Atoi(text); err != nil || p.retries < 0 {
+		if p.retry.Times, err = strconv.Atoi(text); err != nil || p.retry.Times < 0 {
 			return BadOption("max_retries", "is not a count", "write a whole number, 0 or more")
 		}
 	}

@@ -1,9 +1,12 @@
 package remote
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
+
+	"github.com/rowdiff/rowdiff/stream"
 )
 
 var errSilent = errors.New("the server went silent")
@@ -12,27 +15,18 @@ var errSilent = errors.New("the server went silent")
 // [ReadOptions] makes one.
 type Policy struct {
 	silence time.Duration
-	// retries is how many failures in a row, with no new byte between, are forgiven.
-	retries int
-	pause   time.Duration
+	// retry counts the failures that have no new byte between them.
+	retry   stream.Retry
 	secrets []string
 }
 
 // forgive pauses and returns nil if a request that has failed so many times in a row
 // should be made again, and else returns the error to end with.
 func (p *Policy) forgive(ctx context.Context, name string, failures int, err error) error {
-	if ctx.Err() != nil {
-		return context.Cause(ctx)
-	}
-	if failures > p.retries || !mayPass(err) {
-		return p.Explain(name, err)
-	}
-	select {
-	case <-ctx.Done():
-		return context.Cause(ctx)
-	case <-time.After(p.pause << min(failures-1, 7)):
+	if mayPass(err) && p.retry.Again(ctx, failures, "") {
 		return nil
 	}
+	return cmp.Or(context.Cause(ctx), p.Explain(name, err))
 }
 
 // line is the life of one request, which may outlast the call that made it.

@@ -3,6 +3,7 @@
 package bigquery
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -20,8 +21,6 @@ import (
 )
 
 const (
-	attempts   = 7
-	firstPause = 250 * time.Millisecond
 	// patience is how long one request may take, with its reply.
 	patience = 5 * time.Minute
 
@@ -31,16 +30,15 @@ const (
 
 // persist makes a request, which must be harmless to repeat, until it fails for good.
 func persist(ctx context.Context, request func(context.Context) error) error {
-	for failures := 0; ; failures++ {
+	retry := stream.Retry{Times: 6, Pause: 250 * time.Millisecond}
+	for failures := 1; ; failures++ {
 		attempt, cancel := context.WithTimeout(ctx, patience)
 		err := request(attempt)
-		if cancel(); err == nil || failures+1 == attempts || !transient(err) {
+		if cancel(); err == nil || !transient(err) {
 			return err
 		}
-		select {
-		case <-ctx.Done():
-			return context.Cause(ctx)
-		case <-time.After(firstPause << failures):
+		if !retry.Again(ctx, failures, "") {
+			return cmp.Or(context.Cause(ctx), err)
 		}
 	}
 }

@@ -37,10 +37,9 @@ func (r *result) wait() error {
 		} else if r.page.JobComplete {
 			break
 		}
-		select { // The server holds each request while the job runs, but need not.
-		case <-r.ctx.Done():
-			return context.Cause(r.ctx)
-		case <-time.After(100 * time.Millisecond):
+		// The server holds each request while the job runs, but need not.
+		if err := stream.Sleep(r.ctx, 100*time.Millisecond); err != nil {
+			return err
 		}
 	}
 	if len(r.page.Errors) > 0 { // They may be only warnings.

@@ -11,6 +11,8 @@ import (
 	"github.com/google/uuid"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/metadata"
+
+	"github.com/rowdiff/rowdiff/stream"
 )
 
 // operation is a statement on the cluster. It is of the kind that can be attached to again,
@@ -63,10 +65,7 @@ func (o *operation) attach(method string, request message) (err error) {
 func (o *operation) reattach() error {
 	const operationID, clientType, lastResponse = 3, 4, 5
 	if !o.heard {
-		select {
-		case <-time.After(100 * time.Millisecond):
-		case <-o.ctx.Done():
-		}
+		_ = stream.Sleep(o.ctx, 100*time.Millisecond) // If the context has ended, so will the call.
 	}
 	request := o.session.request(clientType).withText(operationID, o.id)
 	if o.last != "" {

@@ -13,6 +13,7 @@ import (
 
 	"google.golang.org/grpc/metadata"
 
+	"github.com/rowdiff/rowdiff/connectors/database"
 	"github.com/rowdiff/rowdiff/stream"
 )
 
@@ -46,10 +47,12 @@ func parseRemote(text string) (*remote, error) {
 	if n, err := strconv.ParseUint(port, 10, 16); err != nil || n == 0 {
 		return nil, refusal("has a port that is not from 1 to 65535", example)
 	}
-	r := &remote{address: net.JoinHostPort(u.Hostname(), port), user: "rowdiff", agent: "rowdiff", headers: metadata.MD{}}
+	pairs := strings.FieldsFunc(parameters, func(c rune) bool { return c == ';' })
+	p := database.ListedParameters("remote", pairs)
+	r := &remote{address: net.JoinHostPort(u.Hostname(), port), tls: p.Bool("use_ssl", false), user: "rowdiff", agent: "rowdiff", headers: metadata.MD{}}
 	token := os.Getenv("SPARK_CONNECT_AUTHENTICATE_TOKEN")
-	for parameter := range strings.FieldsFuncSeq(parameters, func(c rune) bool { return c == ';' }) {
-		name, encoded, paired := strings.Cut(parameter, "=")
+	for _, pair := range pairs {
+		name, encoded, paired := strings.Cut(pair, "=")
 		name = strings.ToLower(name)
 		value, err := url.PathUnescape(encoded)
 		switch {
@@ -58,9 +61,6 @@ func parseRemote(text string) (*remote, error) {
 		case name == "token":
 			token = value
 		case name == "use_ssl":
-			if r.tls = strings.EqualFold(value, "true"); !r.tls && !strings.EqualFold(value, "false") {
-				return nil, refusal("has a use_ssl that is neither true nor false", example)
-			}
 		case name == "user_id":
 			r.user = value
 		case name == "user_agent":
@@ -78,12 +78,12 @@ func parseRemote(text string) (*remote, error) {
 	if token != "" {
 		r.headers.Set("authorization", "Bearer "+token)
 		r.secrets = append(r.secrets, token)
-		r.tls = r.tls || u.Hostname() != "localhost" && !net.ParseIP(u.Hostname()).IsLoopback()
+		r.tls = r.tls || !database.Loopback(u.Hostname())
 	}
 	for _, values := range r.headers {
 		if !headerValue.MatchString(strings.Join(values, "")) {
 			return nil, refusal("has a token or a header that is not printable ASCII", "check it for a line break")
 		}
 	}
-	return r, nil
+	return r, p.Err()
 }
