@@ -140,3 +140,23 @@ func (e *Env) MaxRows() int {
 type LateValue struct{ *stream.ConnectorError }
 
 func (e *LateValue) Unwrap() error { return e.ConnectorError }
+
+// EachRow returns an Emit that shows use every row, whose values it must not keep.
+func EachRow(columns []Column, use func(row []value.Value) error) Emit {
+	row, vectors := make([]value.Value, len(columns)), make([]stream.Vector, len(columns))
+	return func(b *stream.Batch) error {
+		defer b.Release()
+		for c := range vectors {
+			vectors[c] = stream.View(&columns[c].Type, b.Columns[c])
+		}
+		for i := range b.Rows {
+			for c := range vectors {
+				vectors[c].Load(&row[c], i)
+			}
+			if err := use(row); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+}

@@ -70,3 +70,12 @@ func (b *Batcher) Discard() {
 		column.Discard()
 	}
 }
+
+// Unreadable is the error for a value in the current row that a warehouse sent in a form that cannot be read exactly.
+func (b *Batcher) Unreadable(c *Column) error {
+	return &stream.ConnectorError{
+		Place: fmt.Sprintf("row %d", b.Row()),
+		Cause: fmt.Sprintf("column %q has a %s value that rowdiff cannot read exactly", c.Name, c.Native),
+		Fix:   "ignore the column, or cast it to text in a view",
+	}
+}

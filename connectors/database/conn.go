@@ -140,26 +140,7 @@ func (r *Cursor) Read(ctx context.Context, columns []connectors.Column, emit con
 // Each shows use every row, whose values it must not keep, and closes the cursor.
 func (r *Cursor) Each(ctx context.Context, use func(row []value.Value) error) error {
 	columns := r.All()
-	return r.Read(ctx, columns, eachRow(columns, use))
-}
-
-func eachRow(columns []connectors.Column, use func(row []value.Value) error) connectors.Emit {
-	row, vectors := make([]value.Value, len(columns)), make([]stream.Vector, len(columns))
-	return func(b *stream.Batch) error {
-		defer b.Release()
-		for c := range vectors {
-			vectors[c] = stream.View(&columns[c].Type, b.Columns[c])
-		}
-		for i := range b.Rows {
-			for c := range vectors {
-				vectors[c].Load(&row[c], i)
-			}
-			if err := use(row); err != nil {
-				return err
-			}
-		}
-		return nil
-	}
+	return r.Read(ctx, columns, connectors.EachRow(columns, use))
 }
 
 // survey returns the columns with types that hold every value, and closes the cursor.

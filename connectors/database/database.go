@@ -9,8 +9,10 @@ package database
 import (
 	"context"
 	"strings"
+	"time"
 
 	"github.com/rowdiff/rowdiff/connectors"
+	"github.com/rowdiff/rowdiff/stream"
 	"github.com/rowdiff/rowdiff/stream/value"
 )
 
@@ -93,3 +95,32 @@ type Column struct {
 func Quoter(open, closing string) func(name string) string {
 	return func(name string) string { return open + strings.ReplaceAll(name, closing, closing+closing) + closing }
 }
+
+// Interrupt calls interrupt over and over from the end of ctx until stop is called. Once would
+// not do, since an embedded database forgets an interrupt whenever it starts on a statement.
+func Interrupt(ctx context.Context, interrupt func()) (stop func()) {
+	stopping, cancel := context.WithCancel(context.Background())
+	stopped := make(chan struct{})
+	unwatch := context.AfterFunc(ctx, func() {
+		defer close(stopped)
+		for interrupt(); stream.Sleep(stopping, 10*time.Millisecond) == nil; {
+			interrupt()
+		}
+	})
+	return func() {
+		if cancel(); !unwatch() {
+			<-stopped
+		}
+	}
+}
+
+// Columns returns the columns that a driver's own embed.
+func Columns[C interface{ plain() Column }](own []C) []Column {
+	columns := make([]Column, len(own))
+	for i := range own {
+		columns[i] = own[i].plain()
+	}
+	return columns
+}
+
+func (c Column) plain() Column { return c }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rowdiff/rowdiff/connectors"
 	"github.com/rowdiff/rowdiff/stream"
 	"github.com/rowdiff/rowdiff/stream/value"
 )
@@ -103,7 +104,7 @@ func Texts(ctx context.Context, session Session, statement string) (rows [][]str
 	}
 	defer result.Close()
 	columns := all(result.Columns())
-	err = result.Read(columns, eachRow(columns, func(row []value.Value) error {
+	err = result.Read(columns, connectors.EachRow(columns, func(row []value.Value) error {
 		texts := make([]string, len(row))
 		for i := range row {
 			if row[i].Kind != value.Null {

@@ -65,21 +65,9 @@ func (t *table) Close() error {
 // ReadRows passes each row of a Parquet file to visit, which is only lent the values.
 // It is for a format's own files, such as checkpoints and lists of deletes.
 func (s *Store) ReadRows(ctx context.Context, schema *Schema, f *File, visit func(row []value.Value) error) error {
-	fields := fieldsOf(schema.Fields)
-	vectors, row := make([]stream.Vector, len(fields)), make([]value.Value, len(fields))
-	return s.read(ctx, schema, f, &connectors.Request{}, func(b *stream.Batch) error {
-		defer b.Release()
-		for c := range vectors {
-			vectors[c] = stream.View(&fields[c].Type, b.Columns[c])
-		}
-		for i := range b.Rows {
-			for c := range vectors {
-				vectors[c].Load(&row[c], i)
-			}
-			if err := visit(row); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
+	var columns []connectors.Column
+	for _, field := range fieldsOf(schema.Fields) {
+		columns = append(columns, connectors.Column{Type: field.Type})
+	}
+	return s.read(ctx, schema, f, &connectors.Request{}, connectors.EachRow(columns, visit))
 }

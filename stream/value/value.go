@@ -197,7 +197,7 @@ func AppendCell(dst []byte, t *Type, v *Value) []byte {
 	case List, Struct, Map:
 		return AppendNested(dst, v)
 	case Decimal:
-		return appendUnscaled(dst, v, width)
+		return AppendUnscaled(dst, v, width)
 	case Float:
 		if width == 4 {
 			bits = uint64(math.Float32bits(float32(v.Float64())))
@@ -215,17 +215,18 @@ func AppendCell(dst []byte, t *Type, v *Value) []byte {
 	return binary.LittleEndian.AppendUint64(dst, bits)
 }
 
-func appendUnscaled(dst []byte, v *Value, width int) []byte {
+// AppendUnscaled appends a decimal as a little-endian integer of width bytes.
+func AppendUnscaled(dst []byte, v *Value, width int) []byte {
 	end := len(dst) + width
 	if v.Bytes == nil {
 		dst = binary.LittleEndian.AppendUint64(dst, uint64(v.Int))
 	} else {
 		dst = append(dst, v.Bytes[:min(width, len(v.Bytes))]...)
 	}
-	for sign := byte(int8(dst[len(dst)-1]) >> 7); len(dst) < end; {
-		dst = append(dst, sign)
+	for sign := uint64(int8(dst[len(dst)-1]) >> 7); len(dst) < end; {
+		dst = binary.LittleEndian.AppendUint64(dst, sign)
 	}
-	return dst
+	return dst[:end]
 }
 
 // OfUnscaled returns the Decimal value unscaled × 10^-scale.

@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"os"
 	"strings"
-	"time"
 
 	duck "github.com/duckdb/duckdb-go-bindings"
 
@@ -41,33 +40,11 @@ func (s *session) Query(ctx context.Context, sql string) (database.Result, error
 	if strings.ContainsRune(sql, 0) {
 		return nil, errors.New("it has a NUL character, at which DuckDB would end it")
 	}
-	r := &result{env: s.env, ctx: ctx, unwatch: s.watch(ctx)}
+	r := &result{env: s.env, ctx: ctx, unwatch: database.Interrupt(ctx, func() { duck.Interrupt(s.conn) })}
 	if err := s.run(r, sql); err != nil {
 		return nil, cmp.Or(err, r.Close())
 	}
 	return r, nil
-}
-
-// watch interrupts the connection from the end of ctx until stop is called. Once would
-// not do, since DuckDB forgets an interrupt whenever it starts on a statement.
-func (s *session) watch(ctx context.Context) (stop func()) {
-	stopping, stopped := make(chan struct{}), make(chan struct{})
-	unregister := context.AfterFunc(ctx, func() {
-		defer close(stopped)
-		for {
-			duck.Interrupt(s.conn)
-			select {
-			case <-stopping:
-				return
-			case <-time.After(10 * time.Millisecond):
-			}
-		}
-	})
-	return func() {
-		if close(stopping); !unregister() {
-			<-stopped
-		}
-	}
 }
 
 func (s *session) run(r *result, sql string) error {

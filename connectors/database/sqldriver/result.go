@@ -27,13 +27,7 @@ type result struct {
 	ended bool
 }
 
-func (r *result) Columns() []database.Column {
-	columns := make([]database.Column, len(r.columns))
-	for i := range columns {
-		columns[i] = r.columns[i].Column
-	}
-	return columns
-}
+func (r *result) Columns() []database.Column { return database.Columns(r.columns) }
 
 // next reads a row. It reports false with no error only after a complete result.
 func (r *result) next(row []driver.Value) (more bool, err error) {

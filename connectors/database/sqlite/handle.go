@@ -1,13 +1,11 @@
 package sqlite
 
 import (
-	"context"
 	"encoding/binary"
 	"errors"
 	"math"
 	"math/bits"
 	"strings"
-	"time"
 
 	"modernc.org/libc"
 	_ "modernc.org/sqlite" // It adapts the library to the system's page size.
@@ -142,27 +140,11 @@ func (h *handle) integer(sql string) (int64, error) {
 	return lib.Xsqlite3_column_int64(h.tls, s.stmt, 0), nil
 }
 
-// watch interrupts the database once ctx has ended, until stop is called.
-func (h *handle) watch(ctx context.Context) (stop func()) {
-	stopping, stopped := make(chan struct{}), make(chan struct{})
-	unwatch := context.AfterFunc(ctx, func() {
-		defer close(stopped)
-		tls := libc.NewTLS()
-		defer tls.Close()
-		for { // SQLite forgets an interrupt that comes before the statement starts.
-			lib.Xsqlite3_interrupt(tls, h.db)
-			select {
-			case <-stopping:
-				return
-			case <-time.After(20 * time.Millisecond):
-			}
-		}
-	})
-	return func() {
-		if close(stopping); !unwatch() {
-			<-stopped
-		}
-	}
+// interrupt may be called from any goroutine.
+func (h *handle) interrupt() {
+	tls := libc.NewTLS()
+	defer tls.Close()
+	lib.Xsqlite3_interrupt(tls, h.db)
 }
 
 func (s *statement) finalize() { lib.Xsqlite3_finalize(s.tls, s.stmt) }

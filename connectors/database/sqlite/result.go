@@ -29,7 +29,7 @@ func (s *session) Query(ctx context.Context, sql string) (database.Result, error
 	if err != nil {
 		return nil, err
 	}
-	r := &result{statement: stmt, env: s.env, unwatch: s.watch(ctx)}
+	r := &result{statement: stmt, env: s.env, unwatch: database.Interrupt(ctx, s.interrupt)}
 	if err := r.describe(); err != nil {
 		return nil, errors.Join(err, r.Close())
 	}

@@ -73,7 +73,7 @@ func (b *builder) add(v *value.Value) (int, error) {
 	case value.Text, value.Binary:
 		return b.addBytes(v)
 	case value.Decimal:
-		b.values = AppendUnscaled(b.values, v, b.width)
+		b.values = value.AppendUnscaled(b.values, v, b.width)
 		return b.width, nil
 	case value.List, value.Map:
 		return b.addMembers(v)

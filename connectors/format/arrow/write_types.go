@@ -2,7 +2,6 @@ package arrow
 
 import (
 	"bytes"
-	"encoding/binary"
 	"errors"
 	"strings"
 	"unicode/utf8"
@@ -68,20 +67,6 @@ func AppendStoredText(dst []byte, v *value.Value) []byte {
 		dst, rest = utf8.AppendRune(dst, r), rest[size:]
 	}
 	return dst
-}
-
-// AppendUnscaled appends a decimal as a little-endian integer of width bytes, a multiple of 8.
-func AppendUnscaled(dst []byte, v *value.Value, width int) []byte {
-	end := len(dst) + width
-	if v.Bytes == nil {
-		dst = binary.LittleEndian.AppendUint64(dst, uint64(v.Int))
-	} else {
-		dst = append(dst, v.Bytes[:min(width, len(v.Bytes))]...)
-	}
-	for sign := uint64(int8(dst[len(dst)-1]) >> 7); len(dst) < end; {
-		dst = binary.LittleEndian.AppendUint64(dst, sign)
-	}
-	return dst[:end]
 }
 
 // Member returns the field of a Struct that has the given name, or NULL, and where to look

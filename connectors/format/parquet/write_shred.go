@@ -110,7 +110,7 @@ func (s *shredder) addBytes(v *value.Value) (int, error) {
 
 func (s *shredder) addDecimal(v *value.Value) {
 	start := len(s.values)
-	s.values = arrowipc.AppendUnscaled(s.values, v, max(8, s.width))
+	s.values = value.AppendUnscaled(s.values, v, max(8, s.width))
 	cell := s.values[start:]
 	// A negative scale is multiplied out. Two's complement needs no care for the sign.
 	for range s.scale - int(v.Aux) {

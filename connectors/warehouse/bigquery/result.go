@@ -59,13 +59,7 @@ func (r *result) setColumns(schema *api.TableSchema) {
 	}
 }
 
-func (r *result) Columns() []database.Column {
-	columns := make([]database.Column, len(r.columns))
-	for i := range columns {
-		columns[i] = r.columns[i].Column
-	}
-	return columns
-}
+func (r *result) Columns() []database.Column { return database.Columns(r.columns) }
 
 func (r *result) Close() error {
 	r.drop()
@@ -121,11 +115,7 @@ func (r *result) appendRow(batcher *database.Batcher, columns []connectors.Colum
 		} else if r.scratch, fits = c.convert(stream.Keep(r.scratch), &c.Type, cell); fits {
 			builder.Append(r.scratch)
 		} else {
-			return &stream.ConnectorError{
-				Place: fmt.Sprintf("row %d", batcher.Row()),
-				Cause: fmt.Sprintf("column %q has a %s value that rowdiff cannot read exactly", c.Name, c.Native),
-				Fix:   "ignore the column, or cast it to text in a view",
-			}
+			return batcher.Unreadable(&c.Column)
 		}
 	}
 	return batcher.EndRow()

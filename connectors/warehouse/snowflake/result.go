@@ -33,13 +33,7 @@ type result struct {
 
 func (r *result) Close() error { return nil }
 
-func (r *result) Columns() []database.Column {
-	columns := make([]database.Column, len(r.columns))
-	for i := range columns {
-		columns[i] = r.columns[i].Column
-	}
-	return columns
-}
+func (r *result) Columns() []database.Column { return database.Columns(r.columns) }
 
 func (r *result) Read(columns []connectors.Column, emit connectors.Emit) error {
 	r.wanted, r.batcher = columns, database.NewBatcher(r.env, columns, emit)
@@ -143,19 +137,10 @@ func (r *result) appendRow(arrays []arrow.Array, readers []cells, row int) (err 
 		} else if r.scratch, fits = readers[i](stream.Keep(r.scratch), row); fits {
 			builder.Append(r.scratch)
 		} else {
-			return r.misfit(i)
+			return r.batcher.Unreadable(&r.columns[r.wanted[i].Index].Column)
 		}
 	}
 	return nil
-}
-
-func (r *result) misfit(wanted int) error {
-	c := &r.columns[r.wanted[wanted].Index]
-	return &stream.ConnectorError{
-		Place: fmt.Sprintf("row %d", r.batcher.Row()),
-		Cause: fmt.Sprintf("column %q has a %s value that rowdiff cannot read exactly", c.Name, c.Native),
-		Fix:   "ignore the column, or cast it to text in a view",
-	}
 }
 
 // readText reads a result in JSON, which is how a status or a count may come. Snowflake
@@ -184,7 +169,7 @@ func (r *result) readText(chunked bool) error {
 				return notArrow
 			}
 			if r.scratch, fits = convert(r.scratch[:0], &r.wanted[i].Type, *row[c.Index]); !fits {
-				return r.misfit(i)
+				return r.batcher.Unreadable(&r.columns[r.wanted[i].Index].Column)
 			}
 			r.batcher.Columns[i].Append(r.scratch)
 		}
