@@ -15,32 +15,32 @@ type operand struct {
 	typ *value.Type
 }
 
-// named is an item of a SELECT. Its name is empty if it needs none.
-type named struct{ sql, name string }
+// selectItem is an item of a SELECT. Its name is empty if it needs none.
+type selectItem struct{ sql, name string }
 
-func bare(expressions ...string) (items []named) {
+func bare(expressions ...string) (items []selectItem) {
 	for _, sql := range expressions {
-		items = append(items, named{sql: sql})
+		items = append(items, selectItem{sql: sql})
 	}
 	return items
 }
 
-func namesOf(items []named) (names []string) {
+func namesOf(items []selectItem) (names []string) {
 	for _, item := range items {
 		names = append(names, item.name)
 	}
 	return names
 }
 
-// common is a common table expression: a name, and a SELECT's items and the rest of it.
-type common struct {
+// tableExpression is a common table expression: a name, and a SELECT's items and the rest of it.
+type tableExpression struct {
 	name  string
-	items []named
+	items []selectItem
 	rest  string
 }
 
 // chain is the links that add named values to some rows. Each may use the names of those before it.
-type chain struct{ links [][]named }
+type chain struct{ links [][]selectItem }
 
 // scope is one column's way along a chain.
 type scope struct {
@@ -71,14 +71,14 @@ func (s *scope) let(sql string) string { return s.lets(sql)[0] }
 
 // lets is let for expressions that do not use each other, and so can share a link.
 func (s *scope) lets(expressions ...string) (names []string) {
-	var added []named
+	var added []selectItem
 	for i, sql := range expressions {
 		name := sql
 		if !bareName.MatchString(sql) {
 			if name = fmt.Sprintf("%s_%d", s.name, s.depth+1); len(expressions) > 1 {
 				name += fmt.Sprintf("_%d", i+1)
 			}
-			added = append(added, named{sql, name})
+			added = append(added, selectItem{sql, name})
 		}
 		names = append(names, name)
 	}
@@ -93,7 +93,7 @@ func (s *scope) lets(expressions ...string) (names []string) {
 }
 
 // after returns the commons that start with one, go through the chain's links, and end in some items called name.
-func (c *chain) after(d *Dialect, first common, name string, items []named) []common {
+func (c *chain) after(d *Dialect, first tableExpression, name string, items []selectItem) []tableExpression {
 	// Each link passes on all that it gets, unless those are so many that an engine may refuse them.
 	const many = 400
 	lastUse := map[string]int{}
@@ -104,7 +104,7 @@ func (c *chain) after(d *Dialect, first common, name string, items []named) []co
 			}
 		}
 	}
-	commons, held := []common{first}, namesOf(first.items)
+	commons, held := []tableExpression{first}, namesOf(first.items)
 	for i, link := range c.links {
 		passed := bare("*")
 		if len(held)+len(link) > many {
@@ -112,13 +112,13 @@ func (c *chain) after(d *Dialect, first common, name string, items []named) []co
 			passed = bare(held...)
 		}
 		from := strings.TrimSpace("FROM " + commons[i].name + " " + d.syntax.fence)
-		commons, held = append(commons, common{fmt.Sprintf("%s_%d", name, i+1), append(passed, link...), from}), append(held, namesOf(link)...)
+		commons, held = append(commons, tableExpression{fmt.Sprintf("%s_%d", name, i+1), append(passed, link...), from}), append(held, namesOf(link)...)
 	}
-	return append(commons, common{name, items, "FROM " + commons[len(c.links)].name})
+	return append(commons, tableExpression{name, items, "FROM " + commons[len(c.links)].name})
 }
 
 // selection writes a SELECT with each item on a line of its own.
-func selection(items []named, rest ...string) string {
+func selection(items []selectItem, rest ...string) string {
 	written := make([]string, len(items))
 	for i, item := range items {
 		if written[i] = item.sql; item.name != "" {
@@ -132,7 +132,7 @@ func selection(items []named, rest ...string) string {
 }
 
 // with writes a statement. Its commons are not indented, since a name may have a line break in it.
-func with(commons []common, items []named, rest ...string) string {
+func with(commons []tableExpression, items []selectItem, rest ...string) string {
 	written := make([]string, len(commons))
 	for i, c := range commons {
 		written[i] = c.name + " AS (\n" + selection(c.items, c.rest) + "\n)"

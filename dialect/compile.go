@@ -36,7 +36,7 @@ type Comparison struct {
 type side struct {
 	Table
 	chain
-	loaded, cleaned, forms []named
+	loaded, cleaned, forms []selectItem
 	losses                 []Loss
 	// unparsed holds, by column, the text that its datetime_format did not parse. It is NULL in other rows.
 	unparsed map[int]string
@@ -85,7 +85,7 @@ func (d *Dialect) CheckSettings(s *plan.Settings) *stream.ConfigError {
 		return d.refused("", "", &Refusal{"pair_by: position", "a table's rows have no order", "pair by key or content"})
 	}
 	if s.PairRepeats && s.PairBy == plan.ByKey {
-		return d.refused("", "", &Refusal{"duplicate_keys: pair", "it would not put every type of value in a local run's order", "make the key unique, or pair by content"})
+		return d.refused("", "", &Refusal{"duplicate_keys: pair", "it would not sort every type of value as a local run does", "make the key unique, or pair by content"})
 	}
 	return nil
 }
@@ -141,10 +141,10 @@ func (c *Comparison) column(i int) error {
 }
 
 // pairedUnparsed returns the items of the join that hold a column's unparsed text, for the sides that may have any.
-func (c *Comparison) pairedUnparsed(i int) (items []named) {
+func (c *Comparison) pairedUnparsed(i int) (items []selectItem) {
 	for _, s := range stream.Sides() {
 		if name, letter := c.plan.Columns[i].Name, s.String()[:1]; c.sides[s].unparsed[i] != "" {
-			items = append(items, named{letter + "." + alias("u", i, name), alias(letter+"u", i, name)})
+			items = append(items, selectItem{letter + "." + alias("u", i, name), alias(letter+"u", i, name)})
 		}
 	}
 	return items
@@ -175,7 +175,7 @@ func (c *Comparison) clean(s *scope, i int, which stream.Side) (operand, error) 
 	if err != nil {
 		return operand{}, err
 	}
-	side.loaded = append(side.loaded, named{loaded, s.name})
+	side.loaded = append(side.loaded, selectItem{loaded, s.name})
 	in := operand{s.name, &own.Read}
 	for k := range own.Steps {
 		step := own.Steps[k].Pure()
@@ -188,14 +188,14 @@ func (c *Comparison) clean(s *scope, i int, which stream.Side) (operand, error) 
 		}
 		if step.Stage == plan.Time && own.Type.OrText {
 			side.unparsed[i] = when(out+" IS NULL", in.sql)
-			side.cleaned = append(side.cleaned, named{side.unparsed[i], alias("u", i, column.Name)})
+			side.cleaned = append(side.cleaned, selectItem{side.unparsed[i], alias("u", i, column.Name)})
 		}
 		in = operand{out, &step.Out}
 	}
 	if in.typ.Zone != "" && own.Type.Zone == "" { // Locally, a cast that only drops the zone takes no step.
 		in.sql = s.let(s.naive(in))
 	}
-	side.cleaned = append(side.cleaned, named{in.sql, alias("v", i, column.Name)})
+	side.cleaned = append(side.cleaned, selectItem{in.sql, alias("v", i, column.Name)})
 	return operand{in.sql, own.Type.Pure()}, nil
 }
 
@@ -245,7 +245,7 @@ func (c *Comparison) pairOn(scopes [2]*scope, i int, cleaned [2]operand) error {
 			forms[s] = append(forms[s], fill("CASE WHEN $1 THEN 0 ELSE $2 END", isNull, own))
 		}
 		for _, form := range forms[s] {
-			c.sides[s].forms = append(c.sides[s].forms, named{form, fmt.Sprintf("k%d", len(c.sides[s].forms))})
+			c.sides[s].forms = append(c.sides[s].forms, selectItem{form, fmt.Sprintf("k%d", len(c.sides[s].forms))})
 		}
 	}
 	return err

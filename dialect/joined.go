@@ -13,31 +13,31 @@ import (
 func (c *Comparison) formNames() []string { return namesOf(c.sides[stream.Source].forms) }
 
 // rows returns the commons that end in one side's cleaned rows, and the name of those.
-func (c *Comparison) rows(which stream.Side, extra ...named) (commons []common, name string) {
+func (c *Comparison) rows(which stream.Side, extra ...selectItem) (commons []tableExpression, name string) {
 	side, name := &c.sides[which], c.prefix+which.String()
-	items := slices.Concat([]named{{"1", "present"}}, side.cleaned, extra, side.forms)
-	stored := common{name + "_stored", side.loaded, "FROM " + side.SQL + " AS stored"}
+	items := slices.Concat([]selectItem{{"1", "present"}}, side.cleaned, extra, side.forms)
+	stored := tableExpression{name + "_stored", side.loaded, "FROM " + side.SQL + " AS stored"}
 	return side.after(c.Dialect, stored, name, items), name
 }
 
 // joined returns the commons that end in a row for each key, with whether each column differs
 // and both sides' values of some columns, and the name of those rows.
-func (c *Comparison) joined(join string, valued func(column int) bool) (commons []common, name string) {
+func (c *Comparison) joined(join string, valued func(column int) bool) (commons []tableExpression, name string) {
 	var names [2]string
 	forms := c.formNames()
 	for _, s := range stream.Sides() {
-		var own []common
+		var own []tableExpression
 		own, names[s] = c.rows(s)
 		if commons = append(commons, own...); c.plan.PairBy == plan.ByContent {
-			copies := named{fill("ROW_NUMBER() OVER (PARTITION BY $1 ORDER BY present)", strings.Join(forms, ", ")), "copy_number"}
-			commons = append(commons, common{names[s] + "_copies", append(bare("*"), copies), "FROM " + names[s]})
+			copies := selectItem{fill("ROW_NUMBER() OVER (PARTITION BY $1 ORDER BY present)", strings.Join(forms, ", ")), "copy_number"}
+			commons = append(commons, tableExpression{names[s] + "_copies", append(bare("*"), copies), "FROM " + names[s]})
 			names[s] += "_copies"
 		}
 	}
-	items, conditions := []named{{"s.present IS NOT NULL", "in_source"}, {"t.present IS NOT NULL", "in_target"}}, []string(nil)
+	items, conditions := []selectItem{{"s.present IS NOT NULL", "in_source"}, {"t.present IS NOT NULL", "in_target"}}, []string(nil)
 	judged := bare(append([]string{"in_source", "in_target"}, forms...)...)
 	for _, form := range forms {
-		items = append(items, named{fill("CASE WHEN s.present IS NULL THEN t.$1 ELSE s.$1 END", form), form})
+		items = append(items, selectItem{fill("CASE WHEN s.present IS NULL THEN t.$1 ELSE s.$1 END", form), form})
 		conditions = append(conditions, fill(c.syntax.sameKey, "s."+form, "t."+form))
 	}
 	if c.plan.PairBy == plan.ByContent {
@@ -46,18 +46,18 @@ func (c *Comparison) joined(join string, valued func(column int) bool) (commons 
 	for i := range c.plan.Columns {
 		source, target, cleaned := c.paired(stream.Source, i), c.paired(stream.Target, i), alias("v", i, c.plan.Columns[i].Name)
 		if i >= c.identity || valued(i) {
-			items = append(items, named{"s." + cleaned, source}, named{"t." + cleaned, target})
+			items = append(items, selectItem{"s." + cleaned, source}, selectItem{"t." + cleaned, target})
 			items = append(items, c.pairedUnparsed(i)...)
 		}
 		if valued(i) {
 			judged = append(judged, bare(append(namesOf(c.pairedUnparsed(i)), source, target)...)...)
 		}
 		if i >= c.identity {
-			judged = append(judged, named{"(in_source AND in_target AND " + c.differs[i] + ")", c.flag(i)})
+			judged = append(judged, selectItem{"(in_source AND in_target AND " + c.differs[i] + ")", c.flag(i)})
 		}
 	}
 	from := fmt.Sprintf("FROM %s AS s %s %s AS t\nON %s", names[stream.Source], join, names[stream.Target], strings.Join(conditions, " AND "))
-	return append(commons, c.pairs.after(c.Dialect, common{c.prefix + "joined", items, from}, c.prefix+"judged", judged)...), c.prefix + "judged"
+	return append(commons, c.pairs.after(c.Dialect, tableExpression{c.prefix + "joined", items, from}, c.prefix+"judged", judged)...), c.prefix + "judged"
 }
 
 // widest is the most items in a SELECT that finds the differing keys.

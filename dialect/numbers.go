@@ -59,15 +59,15 @@ func (d *Dialect) numberIn(v *value.Value, t *value.Type) (string, bool) {
 	return d.exactLiteral(x), whole <= wholeDigits(t) && scale <= max(0, t.Scale)
 }
 
-// room is a decimal type for two others. Unless it is ample, their largest values do not fit.
-type room struct {
+// commonDecimal is a decimal type for two others. Unless it is ample, their largest values do not fit.
+type commonDecimal struct {
 	whole, scale int
 	ample        bool
 }
 
 // roomFor returns the type in which two exact types compare, with some digits to spare.
-func (d *Dialect) roomFor(a, b *value.Type, spare ...value.Exact) (room, error) {
-	r := room{max(wholeDigits(a), wholeDigits(b)), max(a.Scale, b.Scale), true}
+func (d *Dialect) roomFor(a, b *value.Type, spare ...value.Exact) (commonDecimal, error) {
+	r := commonDecimal{max(wholeDigits(a), wholeDigits(b)), max(a.Scale, b.Scale), true}
 	if d.values.digits == 0 || spare == nil && a.SameLayout(b) {
 		return r, nil
 	}
@@ -93,7 +93,7 @@ func (d *Dialect) roomFor(a, b *value.Type, spare ...value.Exact) (room, error) 
 }
 
 // fitted casts an exact number to a room's type, or to NULL if it is too large.
-func (d *Dialect) fitted(v operand, r room) string {
+func (d *Dialect) fitted(v operand, r commonDecimal) string {
 	sql := as(v.sql, d.decimalType(r.whole, r.scale))
 	if d.values.digits == 0 || wholeDigits(v.typ) <= r.whole {
 		return sql

@@ -17,23 +17,23 @@ func (c *Comparison) Losses(which stream.Side) (string, []Loss) {
 	if losses == nil {
 		return "", nil
 	}
-	var flags, counts []named
+	var flags, counts []selectItem
 	for i, loss := range losses {
 		name := alias("lost", i, c.plan.Columns[loss.Column].Name)
-		flags, counts = append(flags, named{"(" + loss.happened + ")", name}), append(counts, c.count(name, name+"_count"))
+		flags, counts = append(flags, selectItem{"(" + loss.happened + ")", name}), append(counts, c.count(name, name+"_count"))
 	}
 	commons, rows := c.rows(which, flags...)
 	return with(commons, counts, "FROM "+rows), losses
 }
 
-func (c *Comparison) count(condition, name string) named {
-	return named{fill(c.syntax.countIf, condition), name}
+func (c *Comparison) count(condition, name string) selectItem {
+	return selectItem{fill(c.syntax.countIf, condition), name}
 }
 
 // Repeats returns a statement whose one row has the number of keys that a side has more than once.
 func (c *Comparison) Repeats(which stream.Side) string {
 	commons, rows := c.rows(which)
-	return with(append(commons, c.repeated(rows)), []named{{"COUNT(*)", "repeated_keys"}}, "FROM "+c.prefix+"repeated")
+	return with(append(commons, c.repeated(rows)), []selectItem{{"COUNT(*)", "repeated_keys"}}, "FROM "+c.prefix+"repeated")
 }
 
 // LowestRepeat returns a statement whose one row is the lowest key that a side has twice.
@@ -52,9 +52,9 @@ func (c *Comparison) LowestRepeat(which stream.Side) string {
 	return with(commons, bare(keys...), from, orderBy(order), "LIMIT 1")
 }
 
-func (c *Comparison) repeated(rows string) common {
+func (c *Comparison) repeated(rows string) tableExpression {
 	forms := c.formNames()
-	return common{c.prefix + "repeated", bare(forms...), "FROM " + rows + "\nGROUP BY " + strings.Join(forms, ", ") + "\nHAVING COUNT(*) > 1"}
+	return tableExpression{c.prefix + "repeated", bare(forms...), "FROM " + rows + "\nGROUP BY " + strings.Join(forms, ", ") + "\nHAVING COUNT(*) > 1"}
 }
 
 func orderBy(forms []string) string {
@@ -69,7 +69,7 @@ func (c *Comparison) changed() string {
 // added, removed and changed, and then of those that differ in each column that is not a key.
 func (c *Comparison) Counts() string {
 	commons, rows := c.joined("FULL JOIN", func(int) bool { return false })
-	items := []named{{"COUNT(*)", "all_rows"}, c.count("NOT in_source", "added"), c.count("NOT in_target", "removed"), c.count(c.changed(), "changed")}
+	items := []selectItem{{"COUNT(*)", "all_rows"}, c.count("NOT in_source", "added"), c.count("NOT in_target", "removed"), c.count(c.changed(), "changed")}
 	for _, flag := range c.flags() {
 		items = append(items, c.count(flag, flag+"_count"))
 	}
@@ -96,10 +96,10 @@ func (c *Comparison) Rows(pick Pick) string {
 	}
 	valued := func(column int) bool { return column < c.identity || pick.Values }
 	commons, rows := c.joined(join, valued)
-	var items []named
+	var items []selectItem
 	var conditions []string
 	for _, flag := range append([]string{"in_source", "in_target"}, c.flags()...) {
-		items = append(items, named{choose(flag, "1", "0"), flag + "_bit"})
+		items = append(items, selectItem{choose(flag, "1", "0"), flag + "_bit"})
 	}
 	var unparsed []string
 	for i := range c.plan.Columns {
@@ -142,10 +142,10 @@ func (c *Comparison) Crosswalk(columns []int, fraction float64, support int64) s
 		rest = append(rest, fmt.Sprintf("WHERE %s < %d", c.syntax.bucket(c.formNames()), int(fraction*1e6+0.5)))
 	}
 	cases := func(whens []string) string { return "CASE place " + strings.Join(whens, " ") + " END" }
-	counts := []named{{"SUM(COUNT(*)) OVER (PARTITION BY place, source_value)", "all_rows"}, {"COUNT(*)", "agreeing_rows"}}
+	counts := []selectItem{{"SUM(COUNT(*)) OVER (PARTITION BY place, source_value)", "all_rows"}, {"COUNT(*)", "agreeing_rows"}}
 	commons = append(commons,
-		common{c.prefix + "values", []named{{sql: "place"}, {cases(sources), "source_value"}, {cases(targets), "target_value"}}, strings.Join(rest, "\n")},
-		common{
+		tableExpression{c.prefix + "values", []selectItem{{sql: "place"}, {cases(sources), "source_value"}, {cases(targets), "target_value"}}, strings.Join(rest, "\n")},
+		tableExpression{
 			c.prefix + "counted", append(bare("place", "source_value", "target_value"), counts...),
 			"FROM " + c.prefix + "values\nWHERE source_value IS NOT NULL\nGROUP BY place, source_value, target_value",
 		})

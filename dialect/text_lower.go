@@ -13,8 +13,8 @@ import (
 	"github.com/rowdiff/rowdiff/stages/pattern"
 )
 
-// casing is what a local run's lowercasing does, found by asking it.
-type casing struct {
+// lowercaseRules is what a local run's lowercasing does, found by asking it.
+type lowercaseRules struct {
 	// capitals become smalls, one for one. Σ and İ are not among them.
 	capitals, smalls string
 	// sigmas settle each ABC that stands for a Σ. The first takes BC away where the word goes
@@ -26,7 +26,7 @@ type casing struct {
 // mostIgnored is how many marks and apostrophes x/text looks past for a letter after a Σ.
 const mostIgnored = 30
 
-var localCasing = sync.OnceValues(func() (c casing, err error) {
+var localCasing = sync.OnceValues(func() (c lowercaseRules, err error) {
 	lower := cases.Lower(language.Und)
 	var capitals, smalls, before, after, ignored strings.Builder
 	candidates := rangetable.Merge(unicode.Lu, unicode.Ll, unicode.Lt, unicode.Lm, unicode.Other_Lowercase, unicode.Other_Uppercase,

@@ -54,7 +54,7 @@ const ConnectionLost = "the connection was lost before the last row"
 
 const (
 	connecting = "connect"
-	readAdvice = "correct the query or the view if it is at fault, and else see the server's log"
+	readAdvice = "check the query or the view, and then the server's log"
 )
 
 // scrub masks the secrets in a driver's message, and puts it on one line that a terminal will not act on.

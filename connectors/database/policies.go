@@ -84,7 +84,7 @@ func (c *Catalog) Entries(ctx context.Context, session Session, statements ...st
 		rows, err := Texts(ctx, session, statement)
 		if err != nil && !c.Closed(err) {
 			return nil, &stream.ConnectorError{
-				Cause: "cannot look in the catalog for what would hide rows: " + err.Error(),
+				Cause: "cannot check the catalog for security policies and masks: " + err.Error(),
 				Fix:   "see the server's log, or add row_security=on to the URI to compare what this user sees",
 			}
 		}

@@ -29,7 +29,7 @@ func CheckTable(name string) error {
 	if len(segments) > 3 || parameter.MatchString(name) || slices.ContainsFunc(segments, func(s string) bool {
 		return s == "" || s != strings.TrimSpace(s) || strings.Contains(s, ";") || strings.ContainsFunc(s, unicode.IsControl)
 	}) {
-		return &stream.ConfigError{Cause: "must be one to three names with dots between", Fix: "write it as in public.orders, or use query"}
+		return &stream.ConfigError{Cause: "must be one to three names separated by dots", Fix: "write it as in public.orders, or use query"}
 	}
 	return nil
 }

@@ -51,19 +51,19 @@ func ParseURI(text, password string) (*URI, error) {
 	u.URL, err = parseWithInstance(text)
 	// A bare / ? or # in a password ends the host early, and leaves the @ in what follows.
 	if err != nil || strings.Contains(u.URL.EscapedPath(), "@") || strings.Contains(text, "#") || atInName(u.URL.RawQuery) {
-		return nil, &stream.ConfigError{Cause: "is not a valid URI", Fix: "percent-encode a password in it, or put that in password"}
+		return nil, &stream.ConfigError{Cause: "is not a valid URI", Fix: "percent-encode the password in it, or move that to the password setting"}
 	}
 	if parameter.MatchString(u.URL.Host + u.URL.Path) {
-		return nil, &stream.ConfigError{Cause: "has a parameter before its ?", Fix: "write it as in postgresql://user@host/database?sslmode=require"}
+		return nil, &stream.ConfigError{Cause: "has a parameter that does not come after a ?", Fix: "write it as in postgresql://user@host/database?sslmode=require"}
 	}
 	own, written := u.URL.User.Password()
 	switch {
 	case password == "":
 		password = own
 	case written:
-		return nil, &stream.ConfigError{Cause: "has a password, and password is set too", Fix: "keep one of them"}
+		return nil, &stream.ConfigError{Cause: "has a password, and the password setting is set too", Fix: "keep one of them"}
 	case u.URL.User.Username() == "":
-		return nil, &stream.ConfigError{Cause: "has no user name for password to go with", Fix: "write it as in postgresql://user@host/database"}
+		return nil, &stream.ConfigError{Cause: "has no user name, which the password setting needs", Fix: "write it as in postgresql://user@host/database"}
 	default:
 		u.URL.User = url.UserPassword(u.URL.User.Username(), password)
 	}

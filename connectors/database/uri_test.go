@@ -40,7 +40,7 @@ func TestFaultyURIsAreRefusedUnquoted(t *testing.T) {
 		{"postgresql://ann:12?hush@db/x", "", "percent-encode"},
 		{"postgresql://ann:12#hush@db/x", "", "percent-encode"},
 		{"postgresql://ann:hush%zz@db/x", "", "percent-encode"},
-		{"postgresql://db/x&password=hush", "", "before its ?"},
+		{"postgresql://db/x&password=hush", "", "does not come after a ?"},
 		{"sqlite://", "", "names no file"},
 		{"sqlite://a.db", "hush", "takes no password"},
 	} {

@@ -65,8 +65,8 @@ func (b *binder) bindMembers(fields []Field, columns []parquet.Column) ([]bindin
 	byID := b.byID && slices.ContainsFunc(columns, func(c parquet.Column) bool { return c.ID != 0 })
 	if !byID && len(fields) > 0 && !slices.ContainsFunc(fields, func(f Field) bool { return len(f.Stored) > 0 }) {
 		return nil, &stream.ConnectorError{
-			Place: b.place, Fix: "rewrite the file through the table",
-			Cause: fmt.Sprintf("has no field ids, and the table finds %q by its id", fields[0].Name),
+			Place: b.place, Fix: "rewrite the file with the engine that writes the table",
+			Cause: fmt.Sprintf("has no field ids, but the table identifies column %q by its field id", fields[0].Name),
 		}
 	}
 	find := finder(columns, byID)

@@ -203,7 +203,7 @@ func TestFilesMustBeAsListed(t *testing.T) {
 		"bytes, but the table lists it with 5":     func(f *lake.File) { f.Size = 5 },
 		"there is no such file":                    func(f *lake.File) { check(t, os.Remove(f.Path)) },
 		"that is not of type Int64":                func(f *lake.File) { f.Constants = map[int32]value.Value{1: value.OfBool(true)} },
-		"deletes the one at position 1": func(f *lake.File) {
+		"lists a deleted row at position 1": func(f *lake.File) {
 			f.Deletes = func(context.Context) (*lake.Deletes, error) {
 				return &lake.Deletes{Positions: roaring64.BitmapOf(1)}, nil
 			}

@@ -56,7 +56,7 @@ func (s *Store) read(ctx context.Context, schema *Schema, f *File, req *connecto
 	if gone := deletes.Positions; gone != nil && !gone.IsEmpty() && gone.Maximum() >= uint64(data.Rows()) {
 		return &stream.ConnectorError{
 			Place: in.Name(), Fix: restore,
-			Cause: fmt.Sprintf("has %s, but the table deletes the one at position %d", stream.Count(data.Rows(), "row"), gone.Maximum()),
+			Cause: fmt.Sprintf("has %s, but the table lists a deleted row at position %d", stream.Count(data.Rows(), "row"), gone.Maximum()),
 		}
 	}
 	b := binder{place: in.Name(), byID: schema.ByID, file: f}

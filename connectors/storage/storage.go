@@ -28,7 +28,7 @@ func Stores(permitHost func(host, port string) bool) []remote.Store {
 }
 
 func refuse(context.Context, string, map[string]string) (*remote.Location, error) {
-	return nil, &stream.ConfigError{Cause: "an object store cannot be kept to the allowed hosts", Fix: "use a signed https:// address, or download the files"}
+	return nil, &stream.ConfigError{Cause: "an object store cannot be restricted to the allowed hosts", Fix: "use a signed https:// address, or download the files"}
 }
 
 // Reads reports whether any build can read the files at a path, and whether this one can. It connects to nothing.

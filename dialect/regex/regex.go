@@ -48,10 +48,10 @@ var (
 	errBoundary   = errors.New(`its \b and \B know only ASCII, and it has no look-around to spell ours with`)
 	errAnchors    = errors.New("it cannot have anchors of both lines and the whole text in one pattern")
 	errGroups     = errors.New("a replacement there can use only 9 groups")
-	errEmptyLoop  = errors.New("it repeats a part that can be empty in another way")
+	errEmptyLoop  = errors.New("it handles a repeated part that can match empty text differently")
 	errEmptyMatch = errors.New("it may also replace an empty match that touches the match before it")
 	errLongest    = errors.New("it prefers the longest match, and could choose another match or other groups")
-	errLastRound  = errors.New("it forgets a group that the last round of a repeat leaves out")
+	errLastRound  = errors.New("it clears a group that does not match in the last repetition")
 	errCount      = errors.New("it cannot repeat a group more than 255 times")
 )
 

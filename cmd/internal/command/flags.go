@@ -34,16 +34,16 @@ func readingFlags() []cli.Flag {
 	return []cli.Flag{
 		configFlag(),
 		&cli.StringSliceFlag{Name: "key", Aliases: []string{"k"}, Usage: "pair rows by `COLUMN`; repeat it or use commas for several"},
-		&cli.StringFlag{Name: "pair-by", Usage: "pair rows by `WAY`: key, position or content"},
+		&cli.StringFlag{Name: "pair-by", Usage: "pair rows by `METHOD`: key, position or content"},
 		&cli.StringSliceFlag{Name: "ignore", Usage: "leave out `COLUMN`; repeat it or use commas for several"},
 		&cli.StringSliceFlag{Name: "option", Usage: "set the reader option `NAME=VALUE` on each side that takes it; repeat it for several"},
 		&cli.StringSliceFlag{Name: "source-option", Usage: "set the reader option `NAME=VALUE` on the source only"},
 		&cli.StringSliceFlag{Name: "target-option", Usage: "set the reader option `NAME=VALUE` on the target only"},
-		toggle("local", "read the rows here, where they would be compared in SQL"),
+		toggle("local", "read the rows and compare them on this machine, even if the database could compare them"),
 		toggle("json", "print the result as JSON"),
 		toggle("quiet", "show no progress", "q"),
 		toggle("verbose", "log what happens to stderr; -vv for more", "v"),
-		&cli.StringFlag{Name: "memory-limit", Usage: "keep resident memory under `SIZE`, such as 512MiB", DefaultText: "half of what there is"},
+		&cli.StringFlag{Name: "memory-limit", Usage: "keep resident memory under `SIZE`, such as 512MiB", DefaultText: "half of the machine's or container's memory"},
 		&cli.StringFlag{Name: "spill-dir", TakesFile: true, Usage: "put what does not fit in memory under `DIR`", DefaultText: "the temporary folder"},
 		&cli.IntFlag{Name: "threads", Usage: "use up to `N` cores", DefaultText: "all"},
 		toggle("stats", "print the rows, bytes and times of each stage to stderr"),
@@ -146,7 +146,7 @@ func memoryLimit(c *cli.Context) (int64, error) {
 	case err != nil || size > math.MaxInt64/16:
 		return 0, usagef("--memory-limit cannot be %q; give a size such as 512MiB or 4GB", c.String("memory-limit"))
 	case size < rowdiff.MinMemoryLimit:
-		return 0, usagef("--memory-limit %s is too low; the least that will do is 128MiB", c.String("memory-limit"))
+		return 0, usagef("--memory-limit %s is too low; the minimum is 128MiB", c.String("memory-limit"))
 	}
 	return int64(size), nil
 }

@@ -25,7 +25,7 @@ Examples:
 		Action: v.suggest,
 	}, {
 		Name:      "crosswalk",
-		Usage:     "propose value maps from the values that line up",
+		Usage:     "propose value maps from values that occur together in paired rows",
 		UsageText: "rowdiff crosswalk [SOURCE TARGET] [flags]",
 		Description: `Finds source values that stand for another value in the target, such as "S" for "shipped".
 The rules go to stdout as YAML, and the evidence to stderr.
@@ -34,9 +34,9 @@ Examples:
   rowdiff crosswalk > proposed.yaml
   rowdiff crosswalk old.csv new.parquet -k id --min-confidence 1`,
 		Flags: append(readingFlags(),
-			&cli.Float64Flag{Name: "min-confidence", Value: 0.95, Usage: "need `SHARE` of a source value's rows to agree; above 0.5"},
-			&cli.IntFlag{Name: "min-support", Value: 5, Usage: "need `N` rows to agree"},
-			&cli.Float64Flag{Name: "sample-fraction", Value: 1, Usage: "count `SHARE` of the rows, picked by a hash of the key"},
+			&cli.Float64Flag{Name: "min-confidence", Value: 0.95, Usage: "propose a mapping only if `SHARE` of a source value's rows agree; above 0.5"},
+			&cli.IntFlag{Name: "min-support", Value: 5, Usage: "propose a mapping only if at least `N` rows agree"},
+			&cli.Float64Flag{Name: "sample-fraction", Value: 1, Usage: "sample `SHARE` of the rows, picked by a hash of the key"},
 		),
 		Action: v.crosswalk,
 	}}

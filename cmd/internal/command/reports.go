@@ -17,7 +17,7 @@ import (
 
 func reportFlags() []cli.Flag {
 	return []cli.Flag{
-		&cli.StringFlag{Name: "html", TakesFile: true, Usage: "write a report to `FILE` as one offline page"},
+		&cli.StringFlag{Name: "html", TakesFile: true, Usage: "write a report to `FILE` as one self-contained HTML page"},
 		&cli.IntFlag{Name: "html-max-rows", Value: 1000, Usage: "put up to `N` differing rows, with their values, in the page"},
 		&cli.StringFlag{Name: "markdown", TakesFile: true, Usage: "write a report to `FILE` for a pull request comment"},
 		&cli.IntFlag{Name: "markdown-max-rows", Usage: "put up to `N` differing rows, with their values, in the comment"},

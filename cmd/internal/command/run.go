@@ -34,8 +34,8 @@ Examples:
 		Flags: slices.Concat(readingFlags(), []cli.Flag{
 			&cli.IntFlag{Name: "show", Usage: "show `N` example differences", DefaultText: "10 on a terminal, else 0"},
 			&cli.StringFlag{Name: "emit", Usage: "write each differing row to stdout as `FORMAT`: ndjson, csv or arrow; the report moves to stderr"},
-			&cli.StringFlag{Name: "baseline", TakesFile: true, Usage: "leave out the drift that `FILE` accepts"},
-			&cli.StringFlag{Name: "save-baseline", TakesFile: true, Usage: "write this run's drift to `FILE`, to accept it later"},
+			&cli.StringFlag{Name: "baseline", TakesFile: true, Usage: "leave out the differences that the baseline `FILE` accepts"},
+			&cli.StringFlag{Name: "save-baseline", TakesFile: true, Usage: "save this run's differences to `FILE`, for a later --baseline"},
 			toggle("explain", "print the SQL of a pushdown, and run none of it"),
 			toggle("fail-on-warning", "exit 1 if a match comes with a warning"),
 		}, reportFlags()),

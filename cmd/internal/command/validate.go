@@ -17,7 +17,7 @@ import (
 func (v *invocation) validateCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "validate",
-		Usage:     "list what would stop a run",
+		Usage:     "check the configuration, and list what would stop a run",
 		UsageText: "rowdiff validate [flags]",
 		Description: `Lists every problem of a configuration, and exits 1 if any is an error.
 Without --schemas it opens no source and connects to nothing.
@@ -28,7 +28,7 @@ Examples:
 		Flags: append([]cli.Flag{
 			configFlag(),
 			toggle("schemas", "also read each side's columns, and check the keys and rules against them"),
-			toggle("allow-missing-env", "read an unset variable as its name, with a warning"),
+			toggle("allow-missing-env", "warn about an unset environment variable and use its name as its value"),
 			toggle("json", "print the result as JSON"),
 		}, resourceFlags()...),
 		Action: v.validate,

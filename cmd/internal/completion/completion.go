@@ -32,14 +32,14 @@ func Script(shell string) (script string, known bool) {
 	return string(text), err == nil
 }
 
-// offer is what may stand at the cursor.
-type offer struct {
+// candidates is what may stand at the cursor.
+type candidates struct {
 	paths string
 	words [][2]string
 }
 
-func wordsOnly(words []string) offer {
-	o := offer{paths: "none"}
+func wordsOnly(words []string) candidates {
+	o := candidates{paths: "none"}
 	for _, word := range words {
 		o.words = append(o.words, [2]string{word})
 	}
@@ -52,7 +52,7 @@ func Answer(app *cli.App, words []string) string {
 		words = []string{""}
 	}
 	l, current := read(app, words[:len(words)-1]), words[len(words)-1]
-	var o offer
+	var o candidates
 	switch name, value, joined := strings.Cut(current, "="); {
 	case l.awaiting != nil:
 		o = valuesOf(l.awaiting)
@@ -127,8 +127,8 @@ func (l *commandLine) flag(word string) cli.DocGenerationFlag {
 	return nil
 }
 
-func (l *commandLine) flags() offer {
-	o, flags := offer{paths: "none"}, append(slices.Clip(l.command.Flags), cli.HelpFlag)
+func (l *commandLine) flags() candidates {
+	o, flags := candidates{paths: "none"}, append(slices.Clip(l.command.Flags), cli.HelpFlag)
 	if l.empty {
 		flags = append(flags, l.app.Flags...)
 	}
@@ -146,14 +146,14 @@ func (l *commandLine) flags() offer {
 
 // operands offers the words that a command lists in its ArgsUsage, as in a|b, or paths
 // if its UsageText shows a SOURCE.
-func (l *commandLine) operands() offer {
+func (l *commandLine) operands() candidates {
 	switch {
 	case l.command.ArgsUsage != "" && l.given == 0:
 		return wordsOnly(strings.Split(l.command.ArgsUsage, "|"))
 	case l.given >= 2 || !strings.Contains(l.command.UsageText, "SOURCE"):
 		return wordsOnly(nil)
 	}
-	o := offer{paths: "files"}
+	o := candidates{paths: "files"}
 	if l.wantsCommand() {
 		for _, command := range l.app.Commands {
 			o.words = append(o.words, [2]string{command.Name, command.Usage})
@@ -165,8 +165,8 @@ func (l *commandLine) operands() offer {
 var listedValues = regexp.MustCompile("`: ((?:\\w+, )*\\w+ or \\w+)")
 
 // valuesOf goes by a flag's help: a list of values after the placeholder, as in
-// "`WAY`: key, position or content", or a placeholder that names a kind of path or a reader option.
-func valuesOf(flag cli.DocGenerationFlag) offer {
+// "`METHOD`: key, position or content", or a placeholder that names a kind of path or a reader option.
+func valuesOf(flag cli.DocGenerationFlag) candidates {
 	if flag == nil {
 		return wordsOnly(nil)
 	}
@@ -176,15 +176,15 @@ func valuesOf(flag cli.DocGenerationFlag) offer {
 		return wordsOnly(strings.Split(strings.Replace(listed[1], " or ", ", ", 1), ", "))
 	case strings.Contains(usage, "`NAME=VALUE`"):
 		options := rowdiff.ConfigSchema().Properties["source"].Properties["options"]
-		o := offer{paths: "none", words: [][2]string{{"format=", "The format, in place of the one that the suffix points to."}}}
+		o := candidates{paths: "none", words: [][2]string{{"format=", "The format, in place of the one that the suffix points to."}}}
 		for _, name := range options.PropertyOrder {
 			o.words = append(o.words, [2]string{name + "=", options.Properties[name].Description})
 		}
 		return o
 	case strings.Contains(usage, "`DIR`"):
-		return offer{paths: "folders"}
+		return candidates{paths: "folders"}
 	case strings.Contains(usage, "`FILE`"), strings.Contains(usage, "`PATH`"):
-		return offer{paths: "files"}
+		return candidates{paths: "files"}
 	}
 	return wordsOnly(nil)
 }

@@ -13,7 +13,7 @@ import (
 type validateInput struct {
 	Config          string `json:"config,omitempty" jsonschema:"the path of a YAML configuration; the default is rowdiff.yaml, else veridelta.yaml"`
 	Schemas         bool   `json:"schemas,omitempty" jsonschema:"also read each side's columns, and check the keys and rules against them"`
-	AllowMissingEnv bool   `json:"allow_missing_env,omitempty" jsonschema:"read an unset variable as its name, with a warning"`
+	AllowMissingEnv bool   `json:"allow_missing_env,omitempty" jsonschema:"warn about an unset environment variable and use its name as its value"`
 }
 
 func (s *server) validate(ctx context.Context, in *validateInput) (*rowdiff.Validation, error) {

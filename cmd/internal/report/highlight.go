@@ -7,20 +7,20 @@ import (
 	"github.com/rivo/uniseg"
 )
 
-// stretch is a part of a value that the other side either has or lacks.
-type stretch struct {
+// textSpan is a part of a value that the other side either has or lacks.
+type textSpan struct {
 	Text    string
 	Differs bool
 }
 
 // highlight splits two shown values where they differ. Values with little in common are
 // marked whole, since the letters that they share by chance would only distract.
-func highlight(source, target string) (sides [2][]stretch) {
+func highlight(source, target string) (sides [2][]textSpan) {
 	a, b := characters(source), characters(target)
 	add := func(differs bool, parts ...[]string) {
 		for side, part := range parts {
 			if len(part) > 0 {
-				sides[side] = append(sides[side], stretch{strings.Join(part, ""), differs})
+				sides[side] = append(sides[side], textSpan{strings.Join(part, ""), differs})
 			}
 		}
 	}
@@ -54,7 +54,7 @@ func highlight(source, target string) (sides [2][]stretch) {
 		shared, shorter = shared-2, shorter-2 // Quotes are no likeness.
 	}
 	if 2*shared < shorter || (source == "NULL") != (target == "NULL") {
-		return [2][]stretch{{{source, true}}, {{target, true}}}
+		return [2][]textSpan{{{source, true}}, {{target, true}}}
 	}
 	return sides
 }

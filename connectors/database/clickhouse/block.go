@@ -15,7 +15,7 @@ import (
 )
 
 var (
-	errMalformed = errors.New("the server sent what is not a block of this result")
+	errMalformed = errors.New("the server sent a malformed block of rows")
 	errOpaque    = errors.New("a column has a type that cannot be read")
 )
 

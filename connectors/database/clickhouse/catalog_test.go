@@ -167,7 +167,7 @@ func TestTableThatSkipsShards(t *testing.T) {
 func TestDynamicKeepsItsType(t *testing.T) {
 	for declared, want := range map[string]string{
 		"Dynamic": "concat(dynamicType(`c`), ': ', toString(`c`))", "Dynamic(max_types=2)": "dynamicType(`c`)", "JSON(a Dynamic)": "NULL, toString(`c`)",
-		"Array(Dynamic)": "would not show their types", "Variant(JSON, String)": "would not show their types",
+		"Array(Dynamic)": "would lose the types", "Variant(JSON, String)": "would lose the types",
 	} {
 		server := &script{answers: [][]string{{"DESCRIBE", "c", declared}, {"toString", "x"}, {"", "of type " + declared}}}
 		_, err := database.Texts(t.Context(), &session{transport: server, env: connectortest.Env(t)}, "SELECT c")

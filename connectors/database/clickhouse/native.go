@@ -24,8 +24,8 @@ const (
 	readBytes = 128 << 10
 )
 
-// native is a connection in the native protocol, and the answer to its current statement.
-type native struct {
+// nativeTransport is a connection in the native protocol, and the answer to its current statement.
+type nativeTransport struct {
 	*address
 	conn    net.Conn
 	in      *bufio.Reader
@@ -36,12 +36,12 @@ type native struct {
 	ended   bool
 }
 
-func dialNative(ctx context.Context, a *address) (*native, error) {
-	n := &native{address: a}
+func dialNative(ctx context.Context, a *address) (*nativeTransport, error) {
+	n := &nativeTransport{address: a}
 	return n, n.dial(ctx)
 }
 
-func (n *native) dial(ctx context.Context) (err error) {
+func (n *nativeTransport) dial(ctx context.Context) (err error) {
 	dialer := &net.Dialer{Timeout: connectTime}
 	var conn net.Conn
 	if n.tls != nil {
@@ -67,7 +67,7 @@ func (n *native) dial(ctx context.Context) (err error) {
 	return nil
 }
 
-func (n *native) greet() error {
+func (n *nativeTransport) greet() error {
 	var out proto.Buffer
 	proto.ClientHello{Name: "rowdiff", Major: 1, Minor: 1, ProtocolVersion: revision, Database: n.database, User: n.user, Password: n.password}.Encode(&out)
 	if _, err := n.conn.Write(out.Buf); err != nil {
@@ -85,7 +85,7 @@ func (n *native) greet() error {
 	return new(proto.ServerHello).DecodeAware(n.packets, revision)
 }
 
-func (n *native) exception() error {
+func (n *nativeTransport) exception() error {
 	var e proto.Exception
 	if err := e.DecodeAware(n.packets, revision); err != nil {
 		return err
@@ -93,7 +93,7 @@ func (n *native) exception() error {
 	return exception(fmt.Sprintf("Code: %d. %s", int(e.Code), e.Message))
 }
 
-func (n *native) Close() error {
+func (n *nativeTransport) Close() error {
 	conn := n.conn
 	if n.conn = nil; conn != nil {
 		if err := conn.Close(); !errors.Is(err, net.ErrClosed) {
@@ -103,7 +103,7 @@ func (n *native) Close() error {
 	return nil
 }
 
-func (n *native) set(ctx context.Context, name, setting string) error {
+func (n *nativeTransport) set(ctx context.Context, name, setting string) error {
 	if setting == "" || strings.Trim(setting, "0123456789") != "" {
 		setting = "'" + setting + "'"
 	}
@@ -115,7 +115,7 @@ func (n *native) set(ctx context.Context, name, setting string) error {
 	return err
 }
 
-func (n *native) run(ctx context.Context, statement string) error {
+func (n *nativeTransport) run(ctx context.Context, statement string) error {
 	if _, err := n.send(ctx, statement); err != nil {
 		return err
 	}
@@ -124,7 +124,7 @@ func (n *native) run(ctx context.Context, statement string) error {
 	return err
 }
 
-func (n *native) send(ctx context.Context, statement string) (answer, error) {
+func (n *nativeTransport) send(ctx context.Context, statement string) (answer, error) {
 	if n.conn == nil {
 		if err := n.dial(ctx); err != nil {
 			return nil, err
@@ -160,7 +160,7 @@ func cancelOn(conn net.Conn) {
 	_ = conn.Close()
 }
 
-func (n *native) close() {
+func (n *nativeTransport) close() {
 	if watching := n.unwatch(); watching && n.ended {
 		return
 	}
@@ -168,7 +168,7 @@ func (n *native) close() {
 	n.conn = nil
 }
 
-func (n *native) next(decode func(*bufio.Reader) error) (bool, error) {
+func (n *nativeTransport) next(decode func(*bufio.Reader) error) (bool, error) {
 	for {
 		code, err := n.in.ReadByte()
 		if err != nil {
@@ -201,7 +201,7 @@ func (n *native) next(decode func(*bufio.Reader) error) (bool, error) {
 	}
 }
 
-func (n *native) readBlock(decode func(*bufio.Reader) error) error {
+func (n *nativeTransport) readBlock(decode func(*bufio.Reader) error) error {
 	if _, err := n.packets.Str(); err != nil { // The name of a temporary table.
 		return err
 	}

@@ -153,7 +153,7 @@ func (r *result) Read(columns []connectors.Column, emit connectors.Emit) error {
 	for _, column := range columns {
 		if p := r.parts[column.Index]; p.losesTypes {
 			return &stream.ConnectorError{
-				Cause: fmt.Sprintf("column %q holds values of any type inside another, and its text would not show their types", p.Name),
+				Cause: fmt.Sprintf("column %q has a Dynamic or Variant inside another type, and reading it as text would lose the types of its values", p.Name),
 				Fix:   "cast it to a type without Dynamic or Variant in a query, or select toString of it to compare only the text",
 			}
 		}

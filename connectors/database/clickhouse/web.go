@@ -20,15 +20,15 @@ import (
 // messageBytes is more than the text of an exception takes.
 const messageBytes = 16 << 10
 
-// web is the HTTP interface. It has no session, so every request carries the settings.
-type web struct {
+// httpTransport is the HTTP interface. It has no session, so every request carries the settings.
+type httpTransport struct {
 	*address
 	client   *http.Transport
 	settings url.Values
 }
 
-func newWeb(a *address) *web {
-	w := &web{address: a, settings: url.Values{"default_format": {"Native"}}, client: &http.Transport{
+func newWeb(a *address) *httpTransport {
+	w := &httpTransport{address: a, settings: url.Values{"default_format": {"Native"}}, client: &http.Transport{
 		DialContext: (&net.Dialer{Timeout: connectTime}).DialContext, TLSClientConfig: a.tls, TLSHandshakeTimeout: connectTime, DisableCompression: true,
 	}}
 	if a.database != "" {
@@ -37,12 +37,12 @@ func newWeb(a *address) *web {
 	return w
 }
 
-func (w *web) Close() error {
+func (w *httpTransport) Close() error {
 	w.client.CloseIdleConnections()
 	return nil
 }
 
-func (w *web) set(ctx context.Context, name, setting string) error {
+func (w *httpTransport) set(ctx context.Context, name, setting string) error {
 	settings := maps.Clone(w.settings)
 	settings.Set(name, setting)
 	err := w.run(ctx, settings, "SELECT 1")
@@ -52,7 +52,7 @@ func (w *web) set(ctx context.Context, name, setting string) error {
 	return err
 }
 
-func (w *web) run(ctx context.Context, settings url.Values, statement string) error {
+func (w *httpTransport) run(ctx context.Context, settings url.Values, statement string) error {
 	response, err := w.post(ctx, settings, statement)
 	if err != nil {
 		return err
@@ -63,7 +63,7 @@ func (w *web) run(ctx context.Context, settings url.Values, statement string) er
 }
 
 // post follows no redirect, which would take the password to a host that the user did not name.
-func (w *web) post(ctx context.Context, settings url.Values, statement string) (*http.Response, error) {
+func (w *httpTransport) post(ctx context.Context, settings url.Values, statement string) (*http.Response, error) {
 	target := url.URL{Scheme: "http", Host: w.host, Path: "/", RawQuery: settings.Encode()}
 	if w.tls != nil {
 		target.Scheme = "https"
@@ -95,8 +95,8 @@ func findException(said []byte) exception {
 	return exception(bytes.ToValidUTF8(message, nil))
 }
 
-func (w *web) send(ctx context.Context, statement string) (answer, error) {
-	a := &webAnswer{web: w, id: "rowdiff-" + rand.Text()}
+func (w *httpTransport) send(ctx context.Context, statement string) (answer, error) {
+	a := &httpAnswer{httpTransport: w, id: "rowdiff-" + rand.Text()}
 	settings := maps.Clone(w.settings)
 	settings.Set("query_id", a.id)
 	response, err := w.post(ctx, settings, statement) //nolint:bodyclose // The answer closes it.
@@ -110,7 +110,7 @@ func (w *web) send(ctx context.Context, statement string) (answer, error) {
 	format := response.Header.Get("X-ClickHouse-Format")
 	switch {
 	case response.ContentLength < 0 && len(response.TransferEncoding) == 0:
-		err = errors.New("the answer has neither a length nor chunks, so its end cannot be told from a lost connection")
+		err = errors.New("the answer has neither a length nor chunked encoding, so a lost connection would look like its end")
 	case format != "" && format != "Native":
 		err = errors.New("it has a FORMAT clause")
 	default:
@@ -120,8 +120,8 @@ func (w *web) send(ctx context.Context, statement string) (answer, error) {
 	return nil, err
 }
 
-type webAnswer struct {
-	*web
+type httpAnswer struct {
+	*httpTransport
 	id    string
 	body  io.ReadCloser
 	in    *bufio.Reader
@@ -130,7 +130,7 @@ type webAnswer struct {
 }
 
 // Read keeps the last bytes of the body. A server that fails after the status writes its message there.
-func (a *webAnswer) Read(b []byte) (int, error) {
+func (a *httpAnswer) Read(b []byte) (int, error) {
 	n, err := a.body.Read(b)
 	if a.tail = append(a.tail, b[max(0, n-messageBytes):n]...); len(a.tail) > messageBytes {
 		a.tail = append(a.tail[:0], a.tail[len(a.tail)-messageBytes:]...)
@@ -138,7 +138,7 @@ func (a *webAnswer) Read(b []byte) (int, error) {
 	return n, err
 }
 
-func (a *webAnswer) next(decode func(*bufio.Reader) error) (bool, error) {
+func (a *httpAnswer) next(decode func(*bufio.Reader) error) (bool, error) {
 	_, err := a.in.Peek(1)
 	if errors.Is(err, io.EOF) {
 		a.ended = true
@@ -155,14 +155,14 @@ func (a *webAnswer) next(decode func(*bufio.Reader) error) (bool, error) {
 	return false, err
 }
 
-func (a *webAnswer) close() {
+func (a *httpAnswer) close() {
 	if _ = a.body.Close(); !a.ended {
 		a.kill()
 	}
 }
 
 // kill stops a statement that would not notice the closed connection until it next had rows to send.
-func (a *webAnswer) kill() {
+func (a *httpAnswer) kill() {
 	ctx, cancel := context.WithTimeout(context.Background(), cancelTime)
 	defer cancel()
 	_ = a.run(ctx, a.settings, "KILL QUERY WHERE query_id = '"+a.id+"' ASYNC") // The user may lack the right.

@@ -21,7 +21,7 @@ type result struct {
 	unwatch   func()
 	statement duck.PreparedStatement
 	rows      *duck.Result
-	shapes    []*shape
+	shapes    []*columnLayout
 	columns   []database.Column
 }
 
@@ -33,7 +33,7 @@ func (r *result) execute(how func(duck.PreparedStatement, *duck.Result) duck.Sta
 }
 
 // describe learns the columns. One that was planned as opaque keeps the name of that type.
-func (r *result) describe(planned []*shape) error {
+func (r *result) describe(planned []*columnLayout) error {
 	if duck.ResultReturnType(*r.rows) != duck.ResultTypeQueryResult {
 		return nil
 	}
@@ -72,9 +72,9 @@ func (r *result) Close() error {
 }
 
 func (r *result) Read(columns []connectors.Column, emit connectors.Emit) error {
-	c := &cutter{env: r.env, emit: emit, vectors: make([]vector, len(columns)), builders: make([]*stream.Builder, len(columns))}
+	c := &chunkBatcher{env: r.env, emit: emit, vectors: make([]vector, len(columns)), builders: make([]*stream.Builder, len(columns))}
 	for i, column := range columns {
-		c.vectors[i].shape = r.shapes[column.Index]
+		c.vectors[i].columnLayout = r.shapes[column.Index]
 		if t := &c.vectors[i].Type; t.Width() == 0 {
 			c.builders[i], c.varying = stream.NewBuilder(r.env.Pool, t), append(c.varying, i)
 			defer c.builders[i].Discard()
@@ -105,8 +105,8 @@ func (r *result) Read(columns []connectors.Column, emit connectors.Emit) error {
 	return r.ctx.Err()
 }
 
-// cutter cuts chunks into batches.
-type cutter struct {
+// chunkBatcher cuts chunks into batches.
+type chunkBatcher struct {
 	env     *connectors.Env
 	emit    connectors.Emit
 	vectors []vector
@@ -118,7 +118,7 @@ type cutter struct {
 	scratch    []byte
 }
 
-func (c *cutter) cut(rows int) error {
+func (c *chunkBatcher) cut(rows int) error {
 	for from := 0; from < rows; {
 		to, err := c.appendVarying(from, min(rows, from+c.env.MaxRows()))
 		if err != nil {
@@ -141,7 +141,7 @@ func (c *cutter) cut(rows int) error {
 }
 
 // appendVarying gives rows to the builders until they fill a batch, and returns the row that is next.
-func (c *cutter) appendVarying(from, end int) (int, error) {
+func (c *chunkBatcher) appendVarying(from, end int) (int, error) {
 	room, largest := c.env.BatchBytes(len(c.vectors)), int(c.env.Budget.Row())
 	row := from
 	for ; row < end && room > 0; row++ {

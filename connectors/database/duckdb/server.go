@@ -126,7 +126,7 @@ func holdFile(path string) (*os.File, error) {
 		file, err = os.Open(path)
 	}
 	if err != nil {
-		return nil, &stream.ConnectorError{Cause: "cannot be opened: " + stream.Bare(err).Error(), Fix: "check the path, which starts at the working directory"}
+		return nil, &stream.ConnectorError{Cause: "cannot be opened: " + stream.Bare(err).Error(), Fix: "check the path, which is relative to the working directory"}
 	}
 	if !lockForReading(file) {
 		return nil, cmp.Or(beingWritten(), file.Close())

@@ -38,7 +38,7 @@ func (s *session) Close() error {
 // Query runs each of some statements, and streams the result of the last.
 func (s *session) Query(ctx context.Context, sql string) (database.Result, error) {
 	if strings.ContainsRune(sql, 0) {
-		return nil, errors.New("it has a NUL character, at which DuckDB would end it")
+		return nil, errors.New("it has a NUL character, and DuckDB would ignore the rest")
 	}
 	r := &result{env: s.env, ctx: ctx, unwatch: database.Interrupt(ctx, func() { duck.Interrupt(s.conn) })}
 	if err := s.run(r, sql); err != nil {
@@ -70,7 +70,7 @@ func (s *session) run(r *result, sql string) error {
 		}
 	}
 	// Nothing has run yet, so a query that needs casts is still run only once.
-	planned := make([]*shape, duck.PreparedStatementColumnCount(r.statement))
+	planned := make([]*columnLayout, duck.PreparedStatementColumnCount(r.statement))
 	for i := range planned {
 		at := duck.IdxT(i)
 		planned[i] = shapeOf(duck.PreparedStatementColumnName(r.statement, at), duck.PreparedStatementColumnLogicalType(r.statement, at), 0)
@@ -89,7 +89,7 @@ func (s *session) run(r *result, sql string) error {
 }
 
 // textCasts returns a select list in which DuckDB writes the opaque columns as text, and whether there are any.
-func textCasts(shapes []*shape) (list string, needed bool) {
+func textCasts(shapes []*columnLayout) (list string, needed bool) {
 	items := make([]string, len(shapes))
 	for i, s := range shapes {
 		if items[i] = fmt.Sprintf("#%d", i+1); s.variant {

@@ -16,8 +16,8 @@ import (
 // stringBytes is the size of the handle by which a vector holds bytes of any length.
 const stringBytes = 16
 
-// shape is how DuckDB stores a column or a part of one, and the type that it is read as.
-type shape struct {
+// columnLayout is how DuckDB stores a column or a part of one, and the type that it is read as.
+type columnLayout struct {
 	value.Field
 	id     duck.Type
 	native string
@@ -30,16 +30,16 @@ type shape struct {
 	// variant says that the type, or a part of it, is VARIANT.
 	variant bool
 	// parts are a list's element, a map's entry, a struct's fields, or a union's tag and members.
-	parts []*shape
+	parts []*columnLayout
 	// length is an array's, and labels are an enum's.
 	length int
 	labels []string
 }
 
 // shapeOf describes a type, and destroys it.
-func shapeOf(name string, logical duck.LogicalType, depth int) *shape {
+func shapeOf(name string, logical duck.LogicalType, depth int) *columnLayout {
 	defer duck.DestroyLogicalType(&logical)
-	s := &shape{id: duck.GetTypeId(logical)}
+	s := &columnLayout{id: duck.GetTypeId(logical)}
 	s.Name = name
 	s.native, s.width, s.Type = plainType(s.id)
 	alias := duck.LogicalTypeGetAlias(logical)
@@ -70,13 +70,13 @@ func shapeOf(name string, logical duck.LogicalType, depth int) *shape {
 
 // spelled returns the type's name for a dialect. That of a nested type is SQL for the plainest
 // one that reads the same, or "nested X" if it has a part X whose equality is not a local run's.
-func (s *shape) spelled() string {
+func (s *columnLayout) spelled() string {
 	if s.opaque || !s.Type.Kind.Nested() {
 		return s.native
 	}
 	odd := ""
-	var spell func(*shape) string
-	spell = func(s *shape) string {
+	var spell func(*columnLayout) string
+	spell = func(s *columnLayout) string {
 		switch {
 		case s.id == duck.TypeInterval || s.id == duck.TypeUnion:
 			odd = "nested " + s.native
@@ -103,7 +103,7 @@ func (s *shape) spelled() string {
 	return cmp.Or(odd, plain)
 }
 
-func (s *shape) addParts(logical duck.LogicalType, depth int) {
+func (s *columnLayout) addParts(logical duck.LogicalType, depth int) {
 	add := func(name string, part duck.LogicalType) {
 		p := shapeOf(name, part, depth)
 		s.parts, s.Type.Fields, s.opaque = append(s.parts, p), append(s.Type.Fields, p.Field), s.opaque || p.opaque
@@ -118,13 +118,13 @@ func (s *shape) addParts(logical duck.LogicalType, depth int) {
 	case duck.TypeMap:
 		add("key", duck.MapTypeKeyType(logical))
 		add("value", duck.MapTypeValueType(logical))
-		s.parts = []*shape{{id: duck.TypeStruct, parts: s.parts}}
+		s.parts = []*columnLayout{{id: duck.TypeStruct, parts: s.parts}}
 	case duck.TypeStruct:
 		for i := range duck.StructTypeChildCount(logical) {
 			add(cmp.Or(duck.StructTypeChildName(logical, i), strconv.Itoa(int(i)+1)), duck.StructTypeChildType(logical, i))
 		}
 	case duck.TypeUnion:
-		s.parts = []*shape{{id: duck.TypeUTinyInt, width: 1}}
+		s.parts = []*columnLayout{{id: duck.TypeUTinyInt, width: 1}}
 		for i := range duck.UnionTypeMemberCount(logical) {
 			add(duck.UnionTypeMemberName(logical, i), duck.UnionTypeMemberType(logical, i))
 		}

@@ -15,7 +15,7 @@ import (
 
 // vector is a view of DuckDB's memory, valid until its chunk is destroyed.
 type vector struct {
-	*shape
+	*columnLayout
 	items []byte
 	// valid has a set bit for each row that is not NULL, or is nil if none is.
 	valid    []byte
@@ -36,7 +36,7 @@ func (v *vector) view(from duck.Vector, rows int) {
 	}
 	for i, part := range v.parts {
 		if i == len(v.children) {
-			v.children = append(v.children, vector{shape: part})
+			v.children = append(v.children, vector{columnLayout: part})
 		}
 		switch child := &v.children[i]; v.id {
 		case duck.TypeList, duck.TypeMap:

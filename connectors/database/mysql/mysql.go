@@ -65,7 +65,7 @@ func (a *address) connect(ctx context.Context, env *connectors.Env) (database.Se
 	}
 	kill := func() {
 		if err := a.kill(self); err != nil {
-			env.Log.Debug("the server was not told to end the statement", "error", fmt.Sprintf("%T", err))
+			env.Log.Debug("the statement could not be cancelled on the server", "error", fmt.Sprintf("%T", err))
 		}
 	}
 	return sqldriver.NewSession(conn, env, sqldriver.Dialect{Describe: describe, Prepare: true, Cancel: kill, Explain: explain}), nil

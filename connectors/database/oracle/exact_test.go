@@ -87,7 +87,7 @@ func TestDriversDecodersAreReplaced(t *testing.T) {
 	if err == nil {
 		err = decodeExactly(conn)
 	}
-	if err != nil || reflect.ValueOf(conn).Elem().FieldByName("cStrConv").Elem().Type() != reflect.TypeFor[*exact]() {
+	if err != nil || reflect.ValueOf(conn).Elem().FieldByName("cStrConv").Elem().Type() != reflect.TypeFor[*losslessDecoder]() {
 		t.Errorf("the decoder is still the driver's: %v", err)
 	}
 }
@@ -141,7 +141,7 @@ func (s *script) read(t *testing.T, parameters string, relation database.Relatio
 		t.Fatal(err)
 	}
 	server.Connect = func(_ context.Context, env *connectors.Env) (database.Session, error) {
-		return newSession(s, env, &line{}), nil
+		return newSession(s, env, &dialer{}), nil
 	}
 	return fmt.Sprint(databasetest.Shown(t, server, relation))
 }

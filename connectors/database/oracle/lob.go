@@ -39,16 +39,16 @@ func (s *session) lobLengths(ctx context.Context, from string) (list []string, _
 	return list, nil
 }
 
-// lobs hides the lengths in a result, and uses them to tell an empty LOB from NULL.
-type lobs struct {
+// lobResult hides the lengths in a result, and uses them to tell an empty LOB from NULL.
+type lobResult struct {
 	// names are the columns that are not lengths, and places has the LOB of each length.
 	names  []string
 	places []int
 	wide   []driver.Value
 }
 
-func lobsOf(names []string) *lobs {
-	l := &lobs{names: names, wide: make([]driver.Value, len(names))}
+func lobsOf(names []string) *lobResult {
+	l := &lobResult{names: names, wide: make([]driver.Value, len(names))}
 	for i, name := range names {
 		digits, isLength := strings.CutPrefix(name, lengthOf)
 		if place, err := strconv.Atoi(digits); isLength && err == nil && place >= 0 && place < i-len(l.places) {
@@ -60,7 +60,7 @@ func lobsOf(names []string) *lobs {
 }
 
 // next has the driver read a row with its lengths, and returns it without them.
-func (l *lobs) next(read func([]driver.Value) error, row []driver.Value) error {
+func (l *lobResult) next(read func([]driver.Value) error, row []driver.Value) error {
 	if err := read(l.wide); err != nil {
 		return err
 	}

@@ -92,13 +92,13 @@ func (a *address) resolve() (string, error) {
 }
 
 func (a *address) connect(ctx context.Context, env *connectors.Env) (database.Session, error) {
-	line := &line{budget: env.Budget, permit: env.PermitHost}
+	dialer := &dialer{budget: env.Budget, permit: env.PermitHost}
 	ctx, cancel := context.WithTimeout(ctx, time.Minute) // The driver limits only the dialling.
 	defer cancel()
-	defer context.AfterFunc(ctx, line.hangUp)()
-	conn, err := a.open(ctx, line)
+	defer context.AfterFunc(ctx, dialer.hangUp)()
+	conn, err := a.open(ctx, dialer)
 	if err != nil {
-		line.hangUp()
+		dialer.hangUp()
 		return nil, cmp.Or(ctx.Err(), err)
 	}
 	// Outside a transaction the driver commits after every statement.
@@ -110,13 +110,13 @@ func (a *address) connect(ctx context.Context, env *connectors.Env) (database.Se
 			return nil, cmp.Or(err, conn.Close())
 		}
 	}
-	return newSession(checked{conn}, env, line), nil
+	return newSession(checkedConn{conn}, env, dialer), nil
 }
 
-func (a *address) open(ctx context.Context, line *line) (conn *goora.Connection, err error) {
+func (a *address) open(ctx context.Context, dialer *dialer) (conn *goora.Connection, err error) {
 	defer func() {
 		if recover() != nil { // The driver trusts the lengths in what it is sent.
-			err = errors.New("the server's answer is not Oracle's")
+			err = errors.New("the server's answer is not in Oracle's protocol")
 		}
 	}()
 	text, err := a.resolve()
@@ -127,7 +127,7 @@ func (a *address) open(ctx context.Context, line *line) (conn *goora.Connection,
 	if err != nil {
 		return nil, &stream.ConfigError{Cause: "the URI was refused: " + err.Error(), Fix: "write it as in oracle://user@host:1521/service"}
 	}
-	config.Dialer, line.dialer.Timeout = line, config.ConnectTimeout
+	config.Dialer, dialer.Timeout = dialer, config.ConnectTimeout
 	// The driver puts every date in this zone. In one with summer time, an hour that the clocks skip would become the next.
 	config.Location = "UTC"
 	if conn, err = goora.NewConnection("", config); err != nil {

@@ -193,7 +193,7 @@ func TestServerConvertsZonedTimestamps(t *testing.T) {
 		goora.TimeStampLTZ_DTY: {`SELECT "id", SYS_EXTRACT_UTC("At") AS "At" FROM (SELECT * FROM t -- all` + "\n)", "Datetime(ns, UTC)"},
 	} {
 		conn := &recorder{types: []goora.TNSType{goora.NUMBER, wire}}
-		result, err := newSession(conn, connectortest.Env(t), &line{}).Query(t.Context(), "SELECT * FROM t -- all\n;")
+		result, err := newSession(conn, connectortest.Env(t), &dialer{}).Query(t.Context(), "SELECT * FROM t -- all\n;")
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -249,7 +249,7 @@ func TestServerThatIsNotOracle(t *testing.T) {
 }
 
 func TestAnswerIsBounded(t *testing.T) {
-	l := &line{budget: stream.Budget{Limit: stream.MinLimit}}
+	l := &dialer{budget: stream.Budget{Limit: stream.MinLimit}}
 	conn, err := l.DialContext(t.Context(), "tcp", serve(t, func(conn net.Conn) { _, _ = conn.Write(make([]byte, l.budget.Reader())) }))
 	if err != nil {
 		t.Fatal(err)

@@ -21,7 +21,7 @@ import (
 	"github.com/rowdiff/rowdiff/stream"
 )
 
-// breakTime lets the driver tell the server to stop a statement before the line is hung up.
+// breakTime lets the driver tell the server to stop a statement before the socket is closed.
 const breakTime = 300 * time.Millisecond
 
 type session struct {
@@ -32,10 +32,10 @@ type session struct {
 	next int
 }
 
-func newSession(conn driver.Conn, env *connectors.Env, line *line) *session {
+func newSession(conn driver.Conn, env *connectors.Env, dialer *dialer) *session {
 	s := &session{}
 	s.Session = sqldriver.NewSession(conn, env, sqldriver.Dialect{
-		Describe: s.describe, Explain: line.explain, Cancel: func() { time.AfterFunc(breakTime, line.hangUp) },
+		Describe: s.describe, Explain: dialer.explain, Cancel: func() { time.AfterFunc(breakTime, dialer.hangUp) },
 	})
 	return s
 }
@@ -83,17 +83,17 @@ func (s *session) Query(ctx context.Context, statement string) (database.Result,
 	return s.Session.Query(ctx, statement)
 }
 
-// checked is a connection whose rows end only where the server said so. The driver also
+// checkedConn is a connection whose rows end only where the server said so. The driver also
 // ends them at any fetch that brings no row.
-type checked struct{ *goora.Connection }
+type checkedConn struct{ *goora.Connection }
 
 type checkedRows struct {
 	*goora.DataSet
 	statement *goora.Stmt
-	lobs      *lobs
+	lobs      *lobResult
 }
 
-func (c checked) QueryContext(ctx context.Context, text string, _ []driver.NamedValue) (driver.Rows, error) {
+func (c checkedConn) QueryContext(ctx context.Context, text string, _ []driver.NamedValue) (driver.Rows, error) {
 	statement := goora.NewStmt(text, c.Connection)
 	rows, err := statement.QueryContext(ctx, nil)
 	set, ok := rows.(*goora.DataSet)

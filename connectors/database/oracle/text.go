@@ -29,7 +29,7 @@ func decodeExactly(conn *goora.Connection) error {
 	for _, name := range []string{"sStrConv", "nStrConv", "cStrConv"} { // The database's, the national one, and the URI's.
 		field := reflect.ValueOf(conn).Elem().FieldByName(name)
 		if !field.IsValid() || field.Type() != reflect.TypeFor[converters.IStringConverter]() {
-			return errors.New("the driver has changed, and its decoding of text cannot be checked")
+			return errors.New("this version of the Oracle driver does not let rowdiff check how text is decoded")
 		}
 		if converter := (*converters.IStringConverter)(field.Addr().UnsafePointer()); *converter != nil {
 			*converter = newExact(*converter)
@@ -38,8 +38,8 @@ func decodeExactly(conn *goora.Connection) error {
 	return nil
 }
 
-// exact decodes only text that encodes to the same bytes again, so no two stored texts arrive as one.
-type exact struct {
+// losslessDecoder decodes only text that encodes to the same bytes again, so no two stored texts arrive as one.
+type losslessDecoder struct {
 	converters.IStringConverter
 	// shifts says that the set has shift codes, at which the driver's decoder never returns.
 	shifts bool
@@ -47,8 +47,8 @@ type exact struct {
 	ascii bool
 }
 
-func newExact(inner converters.IStringConverter) *exact {
-	e := &exact{IStringConverter: inner, shifts: slices.Contains([]int{0x341, 0x343, 0x34a, 0x355, 0x360}, inner.GetLangID())}
+func newExact(inner converters.IStringConverter) *losslessDecoder {
+	e := &losslessDecoder{IStringConverter: inner, shifts: slices.Contains([]int{0x341, 0x343, 0x34a, 0x355, 0x360}, inner.GetLangID())}
 	ascii := make([]byte, utf8.RuneSelf)
 	for i := range ascii {
 		ascii[i] = byte(i)
@@ -57,7 +57,7 @@ func newExact(inner converters.IStringConverter) *exact {
 	return e
 }
 
-func (e *exact) Decode(stored []byte) string {
+func (e *losslessDecoder) Decode(stored []byte) string {
 	const shiftOut, shiftIn = "\x0e", "\x0f"
 	switch id := e.GetLangID(); {
 	case id == al32utf8, e.ascii && !slices.ContainsFunc(stored, func(b byte) bool { return b >= utf8.RuneSelf }):

@@ -29,8 +29,8 @@ const (
 	socketBytes    = 256 << 10
 )
 
-// target is a URI, with the parameters that pgconn does not know taken out.
-type target struct {
+// address is a URI, with the parameters that pgconn does not know taken out.
+type address struct {
 	uri      string
 	redshift bool
 	// hostAddress is dialled in place of the host, which still names the certificate.
@@ -41,7 +41,7 @@ type target struct {
 
 // Server returns the server that a postgresql://, postgres:// or redshift:// URI names.
 func Server(uri *database.URI) (*database.Server, error) {
-	t := &target{redshift: uri.Scheme == "redshift"}
+	t := &address{redshift: uri.Scheme == "redshift"}
 	engine, address := "postgres", *uri.URL
 	if address.Scheme = "postgresql"; t.redshift {
 		if engine = "redshift"; address.Host != "" && address.Port() == "" {
@@ -80,7 +80,7 @@ func Server(uri *database.URI) (*database.Server, error) {
 }
 
 // dial signs in. It is here that certificates and the password file are read.
-func (t *target) dial(ctx context.Context, env *connectors.Env) (*pgconn.PgConn, error) {
+func (t *address) dial(ctx context.Context, env *connectors.Env) (*pgconn.PgConn, error) {
 	config, err := pgconn.ParseConfig(t.uri)
 	if err != nil {
 		if faulty := (*pgconn.ParseConfigError)(nil); errors.As(err, &faulty) {

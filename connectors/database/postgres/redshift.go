@@ -10,7 +10,7 @@ import (
 )
 
 // checkPolicies looks for row-level security and masking on Redshift. Postgres itself refuses a read that its policies would cut short.
-func (t *target) checkPolicies(ctx context.Context, opened database.Session, statement string) error {
+func (t *address) checkPolicies(ctx context.Context, opened database.Session, statement string) error {
 	s, redshift := opened.(*session)
 	if !redshift || t.filtered {
 		return nil

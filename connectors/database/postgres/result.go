@@ -171,13 +171,13 @@ func advise(err error) error {
 	default:
 		return err
 	}
-	return advised{failure, said}
+	return errorWithFix{failure, said}
 }
 
-// advised is an error with a fix, in which the server's own can still be found.
-type advised struct {
+// errorWithFix is an error with a fix, in which the server's own can still be found.
+type errorWithFix struct {
 	*stream.ConnectorError
 	said *pgconn.PgError
 }
 
-func (a advised) Unwrap() []error { return []error{a.ConnectorError, a.said} }
+func (a errorWithFix) Unwrap() []error { return []error{a.ConnectorError, a.said} }

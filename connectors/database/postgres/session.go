@@ -38,14 +38,14 @@ type session struct {
 	catalog map[uint32]catalogType
 }
 
-// sharer is a session with a server that can export its snapshot.
-type sharer struct {
+// snapshotSession is a session with a server that can export its snapshot.
+type snapshotSession struct {
 	*session
-	target *target
+	target *address
 }
 
 // open starts a session, which sees an exported snapshot if one is named.
-func (t *target) open(ctx context.Context, env *connectors.Env, snapshot string) (database.Session, error) {
+func (t *address) open(ctx context.Context, env *connectors.Env, snapshot string) (database.Session, error) {
 	conn, err := t.dial(ctx, env)
 	if err != nil {
 		return nil, err
@@ -70,11 +70,11 @@ func (t *target) open(ctx context.Context, env *connectors.Env, snapshot string)
 	} else if redshift {
 		return s, nil
 	}
-	return &sharer{s, t}, nil
+	return &snapshotSession{s, t}, nil
 }
 
 // Share implements database.Sharer. The snapshot lasts until this session is closed.
-func (s *sharer) Share(ctx context.Context) (func(context.Context) (database.Session, error), error) {
+func (s *snapshotSession) Share(ctx context.Context) (func(context.Context) (database.Session, error), error) {
 	defer s.watch(ctx)()
 	row, err := s.ask("SELECT pg_catalog.pg_export_snapshot()", 1)
 	if err != nil {
@@ -112,7 +112,7 @@ func (s *session) ask(statement string, columns int) ([]string, error) {
 	if answer.Err != nil {
 		return nil, answer.Err
 	} else if len(answer.Rows) != 1 || len(answer.Rows[0]) != columns {
-		return nil, errors.New("the server's catalog does not answer as that of Postgres does")
+		return nil, errors.New("the server's catalog is not compatible with Postgres")
 	}
 	row := make([]string, columns)
 	for i := range row {

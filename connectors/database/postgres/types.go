@@ -14,7 +14,7 @@ type decoder func(dst, wire []byte) ([]byte, error)
 
 var (
 	errMalformed = errors.New("is not in the form that Postgres sends")
-	errTooLate   = errors.New("is after the year 294246, the last that rowdiff holds")
+	errTooLate   = errors.New("is after the year 294246, the latest that rowdiff supports")
 )
 
 // codec is how one type arrives.

@@ -38,7 +38,7 @@ func (r *result) next(row []driver.Value) (more bool, err error) {
 	// Only the bare io.EOF is the end of the rows. One that is wrapped is a lost connection.
 	if sets, ok := r.rows.(driver.RowsNextResultSet); ok && err == io.EOF && sets.HasNextResultSet() { //nolint:errorlint // See above.
 		if err = sets.NextResultSet(); err == nil {
-			return false, &stream.ConnectorError{Cause: "the query yields more than one table", Fix: "write a single SELECT"}
+			return false, &stream.ConnectorError{Cause: "the query returns more than one table", Fix: "write a single SELECT"}
 		}
 	}
 	if r.ctx.Err() != nil {

@@ -19,15 +19,15 @@ func (a *Ambiguity) Refusal(place, column string) *stream.ConnectorError {
 	return &stream.ConnectorError{Place: place, Cause: fmt.Sprintf("column %q %s", column, a.Cause), Fix: a.Fix}
 }
 
-// vetted is a result that ends at the first ambiguous cell.
-type vetted struct {
+// unambiguousResult is a result that ends at the first ambiguous cell.
+type unambiguousResult struct {
 	*result
 	found  *Ambiguity
 	column string
 }
 
-func vet(r *result) *vetted {
-	v := &vetted{result: r}
+func vet(r *result) *unambiguousResult {
+	v := &unambiguousResult{result: r}
 	for i, c := range r.columns {
 		if c.Ambiguous == nil {
 			continue
@@ -44,7 +44,7 @@ func vet(r *result) *vetted {
 	return v
 }
 
-func (v *vetted) Read(columns []connectors.Column, emit connectors.Emit) error {
+func (v *unambiguousResult) Read(columns []connectors.Column, emit connectors.Emit) error {
 	err := v.result.Read(columns, emit)
 	if misfit := (*stream.ConnectorError)(nil); v.found != nil && errors.As(err, &misfit) {
 		return v.found.Refusal(misfit.Place, v.column)

@@ -119,7 +119,7 @@ func (h *handle) prepare(sql string) (*statement, error) {
 	case lib.Xsqlite3_stmt_readonly(h.tls, s.stmt) == 0:
 		err = &stream.ConnectorError{Cause: "the query would write to the database", Fix: "write a SELECT"}
 	case lib.Xsqlite3_bind_parameter_count(h.tls, s.stmt) > 0:
-		err = &stream.ConnectorError{Cause: "the query has a parameter, which would be NULL", Fix: "write its value in the query"}
+		err = &stream.ConnectorError{Cause: "the query has a parameter placeholder, which would be read as NULL", Fix: "write its value in the query"}
 	default:
 		return s, nil
 	}

@@ -52,7 +52,7 @@ func (r *result) describe() (err error) {
 			if err := r.load(&v, i); err != nil {
 				return err
 			}
-			var first contents
+			var first seenValues
 			first.add(&v, &t)
 			t = first.fitting(&t)
 		}
@@ -89,7 +89,7 @@ func (r *result) Read(columns []connectors.Column, emit connectors.Emit) (err er
 				if (unconverted || len(text) > 1 && text[0] == 'X' && text[1] == '\'') && mixtures[i].Add(text, v.Kind == value.Text) {
 					mixed := sqldriver.Ambiguity{
 						Cause: "holds both text and other values that are spelled alike, such as '1' and 1",
-						Fix:   "select quote(the column) in a query to tell them apart, or CAST(the column AS TEXT) to take them for the same",
+						Fix:   "select quote(the column) in a query to tell them apart, or CAST(the column AS TEXT) to treat them as equal",
 					}
 					return mixed.Refusal(fmt.Sprintf("row %d", batcher.Row()), r.columns[c.Index].Name)
 				}
@@ -113,7 +113,7 @@ func (r *result) Read(columns []connectors.Column, emit connectors.Emit) (err er
 
 // Survey implements database.Surveyor.
 func (r *result) Survey() (_ []database.Column, err error) {
-	found := make([]contents, len(r.columns))
+	found := make([]seenValues, len(r.columns))
 	var v value.Value
 	for r.more {
 		for i := range found {

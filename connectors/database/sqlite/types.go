@@ -86,8 +86,8 @@ func appendText(dst []byte, declared *value.Type, v *value.Value) []byte {
 	return value.AppendText(dst, v)
 }
 
-// contents is what a column has been seen to hold.
-type contents struct {
+// seenValues is what a column has been seen to hold.
+type seenValues struct {
 	kinds uint32 // a bit for each value.Kind
 	// misfit says that a value is not of the declared type, and large that an integer is no float.
 	misfit, large bool
@@ -96,7 +96,7 @@ type contents struct {
 	scratch   []byte
 }
 
-func (c *contents) add(v *value.Value, declared *value.Type) {
+func (c *seenValues) add(v *value.Value, declared *value.Type) {
 	if v.Kind == value.Null {
 		return
 	}
@@ -113,7 +113,7 @@ func (c *contents) add(v *value.Value, declared *value.Type) {
 }
 
 // fitting returns the declared type if that holds every value, and else the plainest that does.
-func (c *contents) fitting(declared *value.Type) value.Type {
+func (c *seenValues) fitting(declared *value.Type) value.Type {
 	const numbers = 1<<value.Int | 1<<value.Float
 	switch {
 	case !c.misfit:

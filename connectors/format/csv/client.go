@@ -120,7 +120,7 @@ func (p *pass) checkRowCount() error {
 		return &stream.ConnectorError{
 			Place: place(p.info.Name, count.line),
 			Cause: fmt.Sprintf("this line counts %s, but the table above it has %d", stream.Count(count.rows, "row"), p.rows),
-			Fix:   "check that no row is lost or spans lines, and has_header; or else remove the line, or stop before it with the option n_rows",
+			Fix:   "check the option has_header, and that no row is lost or spans lines; or else remove the line, or stop before it with the option n_rows",
 		}
 	}
 	return p.giveBlanks(int(min(missing, int64(p.blanks))))

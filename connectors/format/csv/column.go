@@ -14,7 +14,7 @@ import (
 // column reads one column out of grids.
 type column struct {
 	untyped.Converter
-	*gridder
+	*gridBuilder
 	nulls    [][]byte
 	notation notation
 	// marks gathers how the column's numbers are written, in a survey.

@@ -18,24 +18,24 @@ type grid struct {
 	rows   int
 	// origins holds where each row starts in the chunk, if data is a tidied copy.
 	origins []int32
-	oddities
+	irregularRows
 }
 
-// oddities counts the rows that were not as the header promised.
-type oddities struct {
+// irregularRows counts the rows that were not as the header promised.
+type irregularRows struct {
 	blank, short, long int64
 	firstShort         int64 // its line
 }
 
-func (o *oddities) add(later oddities) {
+func (o *irregularRows) add(later irregularRows) {
 	if o.short == 0 {
 		o.firstShort = later.firstShort
 	}
 	o.blank, o.short, o.long = o.blank+later.blank, o.short+later.short, o.long+later.long
 }
 
-// gridder makes grids, reusing its memory.
-type gridder struct {
+// gridBuilder makes grids, reusing its memory.
+type gridBuilder struct {
 	*table
 	chunk
 	grid
@@ -43,11 +43,11 @@ type gridder struct {
 	copied         []byte // from the pool
 }
 
-func (g *gridder) lineAt(at int) int64 {
+func (g *gridBuilder) lineAt(at int) int64 {
 	return g.line + int64(bytes.Count(g.chunk.data[:at], []byte{g.lineEnd}))
 }
 
-func (g *gridder) placeOfRow(row int) string {
+func (g *gridBuilder) placeOfRow(row int) string {
 	if g.origins != nil {
 		return place(g.info.Name, g.lineAt(int(g.origins[row])))
 	}
@@ -55,7 +55,7 @@ func (g *gridder) placeOfRow(row int) string {
 }
 
 // makeGrid lays out the chunk. If a row is refused, the grid holds those before it.
-func (g *gridder) makeGrid() error {
+func (g *gridBuilder) makeGrid() error {
 	g.grid = grid{}
 	fields := 0
 	for i := range g.marks {
@@ -101,7 +101,7 @@ func listEndsPortable(marked []marks, out []int32) {
 }
 
 // regular reports whether every row of the chunk is whole and can hold a value.
-func (g *gridder) regular() bool {
+func (g *gridBuilder) regular() bool {
 	width := len(g.info.Fields)
 	if len(g.marked)-1 != g.chunk.rows*width || g.comment != nil || g.rewritten() {
 		return false
@@ -122,7 +122,7 @@ func (d *dialect) blankRow(row []byte) bool {
 }
 
 // noValue reports whether the fields between some ends are all empty.
-func (g *gridder) noValue(ends []int32) bool {
+func (g *gridBuilder) noValue(ends []int32) bool {
 	if !g.rewritten() {
 		return g.blankRow(g.chunk.data[ends[0]+1 : ends[len(ends)-1]])
 	}
@@ -137,7 +137,7 @@ func (g *gridder) noValue(ends []int32) bool {
 func onlySpaces(text []byte) bool { return bytes.Count(text, []byte{' '}) == len(text) }
 
 // eachRow calls use with the bounds of the fields of each row in the chunk, until it fails.
-func (g *gridder) eachRow(use func(ends []int32) error) (err error) {
+func (g *gridBuilder) eachRow(use func(ends []int32) error) (err error) {
 	data, lineEnd := g.chunk.data, g.lineEnd
 	for rest := g.marked; len(rest) > 1 && err == nil; {
 		fields := 1
@@ -151,7 +151,7 @@ func (g *gridder) eachRow(use func(ends []int32) error) (err error) {
 
 // tidy copies the chunk without its comments and blank rows, with short rows filled, and
 // with every field in plain syntax.
-func (g *gridder) tidy() error {
+func (g *gridBuilder) tidy() error {
 	data, width := g.chunk.data, len(g.info.Fields)
 	room := len(data) + g.chunk.rows*width
 	if g.escape != 0 {
@@ -202,12 +202,12 @@ func (g *gridder) tidy() error {
 		return nil
 	})
 	g.tidied = bounds
-	g.grid = grid{data: out, bounds: bounds, rows: len(origins), origins: origins, oddities: g.oddities}
+	g.grid = grid{data: out, bounds: bounds, rows: len(origins), origins: origins, irregularRows: g.irregularRows}
 	return err
 }
 
 // checkWidth refuses or counts a row with the wrong number of fields.
-func (g *gridder) checkWidth(ends []int32) error {
+func (g *gridBuilder) checkWidth(ends []int32) error {
 	fields, width, from := len(ends)-1, len(g.info.Fields), int(ends[0])+1
 	switch {
 	case fields < width && g.unended:
@@ -229,13 +229,13 @@ func (g *gridder) checkWidth(ends []int32) error {
 	return nil
 }
 
-func (g *gridder) longRow(at, fields int) error {
+func (g *gridBuilder) longRow(at, fields int) error {
 	fault := stream.Fault{Problem: fmt.Sprintf("the row has %d fields, but the table has %d columns", fields, len(g.info.Fields))}
 	return fault.ConnectorError(place(g.info.Name, g.lineAt(at)), "quote the values that hold a separator, or set the option separator, skip_rows or truncate_ragged_lines")
 }
 
 // checkEncoding decodes just the bytes that are not ASCII.
-func (g *gridder) checkEncoding() error {
+func (g *gridBuilder) checkEncoding() error {
 	next := 0
 	for i := range g.marks {
 		for high := g.marks[i].high; high != 0; high &= high - 1 {

@@ -44,7 +44,7 @@ func TestStrayQuoteFoldsNoRows(t *testing.T) { checkCases(t, strayCases()) }
 func TestEmptyRowsAreDataWithoutAKey(t *testing.T) {
 	checkCasesKeeping(t, true, map[string]readCase{
 		"between rows": {data: "a,b\n,\n1,2\n,\r\n\n,\n3,4\n,\n", want: "a b / NULL NULL / 1 2 / NULL NULL / NULL NULL / 3 4 + 2 rows with no value skipped" +
-			" + ends in 1 row with no value, taken for a spreadsheet's padding and not compared"},
+			" + ends in 1 row with no value, treated as a spreadsheet's padding and not compared"},
 		"too few":   {data: "a,b,c\n,\n1,2,3\n", want: "a b c / 1 2 3 + 1 row with no value skipped"},
 		"no header": {",\n1,2\n", options{HasHeader: new(false)}, "column_1 column_2 / NULL NULL / 1 2"},
 		"spaced":    {data: "a, b\n, \n1, 2\n", want: "a b / NULL NULL / 1 2 + a space after each separator"},

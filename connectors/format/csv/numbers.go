@@ -184,7 +184,7 @@ func (t *table) describeDecimals() (notes, warnings []string) {
 	}
 	if at := slices.IndexFunc(t.decimals, func(d decimals) bool { return d.doubtful }); at >= 0 {
 		warnings = []string{fmt.Sprintf(
-			"has numbers in column %q whose mark may set off decimals or thousands, so they were read as text; set the option decimal_comma or thousands",
+			"has numbers in column %q whose separator could mark either decimals or thousands, so they were read as text; set the option decimal_comma or thousands",
 			t.names[at])}
 	}
 	return notes, warnings

@@ -11,7 +11,7 @@ import (
 func numberCases() map[string]readCase {
 	const semicolons, commas = " + separated by ';'", " + separated by ';' + decimal commas"
 	doubt := func(column string) string {
-		return ` + has numbers in column "` + column + `" whose mark may set off decimals or thousands, so they were read as text; set the option decimal_comma or thousands`
+		return ` + has numbers in column "` + column + `" whose separator could mark either decimals or thousands, so they were read as text; set the option decimal_comma or thousands`
 	}
 	return map[string]readCase{
 		"one reading":      {data: "a;b\n1,234;x,1\n-2,5;1,5\n7;\n", want: `a b / 1.234 "x,1" / -2.5 "1,5" / 7 NULL` + commas},

@@ -26,7 +26,7 @@ type pass struct {
 	bytesLeft, rowsLeft int64
 
 	rows int64
-	odd  oddities
+	odd  irregularRows
 	// blanks counts the rows with no value at the end of the file so far. They are NULLs if a value follows.
 	blanks int
 }
@@ -75,7 +75,7 @@ func (p *pass) run(ctx context.Context, last bool, limit int64) (whole bool, err
 		}
 		p.odd.blank += int64(p.blanks)
 		if p.describe(input.Detected()); p.blanks > 0 && p.env.KeepEmptyRows && len(p.info.Fields) > 1 {
-			p.info.Warnings = append(p.info.Warnings, "ends in "+stream.Count(int64(p.blanks), "row")+" with no value, taken for a spreadsheet's padding and not compared")
+			p.info.Warnings = append(p.info.Warnings, "ends in "+stream.Count(int64(p.blanks), "row")+" with no value, treated as a spreadsheet's padding and not compared")
 		}
 	}
 	return whole, nil
@@ -97,7 +97,7 @@ func unreadColumns(request *connectors.Request, width int) (unread []int) {
 // worker parses one chunk at a time.
 type worker struct {
 	pass *pass
-	gridder
+	gridBuilder
 	columns []column
 	batch   *stream.Batch
 	blanks  int
@@ -105,13 +105,13 @@ type worker struct {
 }
 
 func (p *pass) newWorker() *worker {
-	w := &worker{pass: p, gridder: gridder{table: p.table}, columns: make([]column, 0, len(p.request.Columns))}
+	w := &worker{pass: p, gridBuilder: gridBuilder{table: p.table}, columns: make([]column, 0, len(p.request.Columns))}
 	nulls := p.nulls(p.options.NullValues...)
 	for i := range p.request.Columns {
 		wanted := &p.request.Columns[i]
 		field := &p.info.Fields[wanted.Index]
 		c := column{
-			Converter: untyped.Converter{Field: field, Column: wanted, Seen: field.Seen}, gridder: &w.gridder,
+			Converter: untyped.Converter{Field: field, Column: wanted, Seen: field.Seen}, gridBuilder: &w.gridBuilder,
 			nulls: nulls, notation: p.notationOf(wanted.Index), last: wanted.Index == len(p.info.Fields)-1,
 		}
 		if null, ok := p.options.ColumnNullValues[field.Name]; ok {
@@ -192,7 +192,7 @@ func (w *worker) checkUnread(rows int) error {
 		return nil
 	}
 	width := len(w.info.Fields)
-	c := column{gridder: &w.gridder}
+	c := column{gridBuilder: &w.gridBuilder}
 	for row := 0; row < rows && c.failure == nil; row++ {
 		for _, index := range w.pass.unread {
 			c.last = index == width-1
@@ -206,7 +206,7 @@ func (w *worker) checkUnread(rows int) error {
 
 // dropBlanks sets aside the rows with no value that end a grid. Where NULL has a spelling of its own, they are no padding.
 func (w *worker) dropBlanks() {
-	width, last := len(w.info.Fields), column{gridder: &w.gridder, last: true}
+	width, last := len(w.info.Fields), column{gridBuilder: &w.gridBuilder, last: true}
 	for w.blanks = 0; w.grid.rows > 0 && !w.escapedNull; w.blanks++ {
 		end := w.grid.rows * width
 		if int(w.bounds[end-1]-w.bounds[end-width]) >= width || len(last.field(end-1)) > 0 {
@@ -228,7 +228,7 @@ func (w *worker) free() {
 	w.env.Pool.Free(w.chunk.data)
 	w.env.Pool.Free(w.marksBuffer)
 	w.env.Pool.Free(w.copied)
-	w.gridder = gridder{table: w.table, grid: grid{oddities: w.oddities}}
+	w.gridBuilder = gridBuilder{table: w.table, grid: grid{irregularRows: w.irregularRows}}
 }
 
 func nullColumn(pool *stream.Pool, t *value.Type, rows int) arrow.ArrayData {
@@ -241,7 +241,7 @@ func nullColumn(pool *stream.Pool, t *value.Type, rows int) arrow.ArrayData {
 
 func (w *worker) Give(context.Context) error {
 	p := w.pass
-	p.odd.add(w.oddities)
+	p.odd.add(w.irregularRows)
 	if p.options.NRows != nil {
 		p.rowsLeft -= int64(w.batch.Rows + w.blanks)
 	}

@@ -9,7 +9,7 @@ import (
 )
 
 // checkQuotes refuses a row of the chunk that may be several, folded into one by a stray quote.
-func (g *gridder) checkQuotes() error {
+func (g *gridBuilder) checkQuotes() error {
 	if !g.multiline {
 		return nil
 	}

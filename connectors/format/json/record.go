@@ -94,7 +94,7 @@ func (w *worker) discover(at int, name string) (*column, error) {
 	if w.pass.emit != nil && listed {
 		return nil, &connectors.LateValue{ConnectorError: w.fault(at,
 			fmt.Sprintf("has the field %q, which the first records lack, and the input cannot be read again", name),
-			fmt.Sprintf("announce it with the option schema_overrides: {%q: String}, or read it from a file", name))}
+			fmt.Sprintf("declare it with the option schema_overrides: {%q: String}, or read it from a file", name))}
 	}
 	if err := w.env.CheckColumns(w.info.Name, len(w.columns)+1); err != nil {
 		return nil, err

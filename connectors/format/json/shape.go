@@ -67,7 +67,7 @@ func (t *table) checkSparse(rows, size int64) error {
 	}
 	return &stream.ConnectorError{
 		Place: t.info.Name,
-		Cause: fmt.Sprintf("has %s among %s, and each record lacks nearly all of them, which makes %s from %s of text",
+		Cause: fmt.Sprintf("has %s among %s, and each record lacks nearly all of them, which would expand to %s from %s of text",
 			stream.Count(int64(columns), "field"), stream.Count(rows, "record"), stream.Count(cells, "cell"), stream.Size(size)),
 		Fix: "export the fields that vary inside one object, which is compared whole, or list the fields to compare in the option columns",
 	}

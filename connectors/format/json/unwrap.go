@@ -36,16 +36,16 @@ func (t *table) newWalker(text io.Reader, yield func([]byte) bool) *walker {
 	return &walker{table: t, text: bufio.NewReaderSize(text, walkBytes), line: 1, yield: yield}
 }
 
-// unwrapped reads as one array of the records under record_path, each on the line where it was.
-type unwrapped struct {
+// recordPathReader reads as one array of the records under record_path, each on the line where it was.
+type recordPathReader struct {
 	next func() ([]byte, bool)
 	stop func()
 	rest []byte
 	err  error
 }
 
-func (t *table) unwrap(text io.Reader) *unwrapped {
-	u := &unwrapped{err: io.EOF}
+func (t *table) unwrap(text io.Reader) *recordPathReader {
+	u := &recordPathReader{err: io.EOF}
 	u.next, u.stop = iter.Pull(func(yield func([]byte) bool) {
 		w := t.newWalker(text, yield)
 		if err := w.documents(); err != nil {
@@ -57,7 +57,7 @@ func (t *table) unwrap(text io.Reader) *unwrapped {
 	return u
 }
 
-func (u *unwrapped) Read(b []byte) (int, error) {
+func (u *recordPathReader) Read(b []byte) (int, error) {
 	for len(u.rest) == 0 {
 		var more bool
 		if u.rest, more = u.next(); !more {
@@ -223,7 +223,7 @@ func (w *walker) pass(keep func([]byte)) error {
 	if err != nil || strings.IndexByte(`"[{-0123456789tfnNI`, c) < 0 {
 		return w.misplaced(c, err, "a value")
 	}
-	for extent, ended := (extent{bare: c != '"' && c|0x20 != '{'}), false; !ended; {
+	for extent, ended := (valueTracker{bare: c != '"' && c|0x20 != '{'}), false; !ended; {
 		data, err := w.window()
 		if err != nil {
 			return err
@@ -236,14 +236,14 @@ func (w *walker) pass(keep func([]byte)) error {
 	return nil
 }
 
-// extent follows one value through the pieces of its text.
-type extent struct {
+// valueTracker follows one value through the pieces of its text.
+type valueTracker struct {
 	depth                 int
 	bare, quoted, escaped bool
 }
 
 // cut returns the part of some text that belongs to the value, and whether that is its end.
-func (e *extent) cut(data []byte) ([]byte, bool) {
+func (e *valueTracker) cut(data []byte) ([]byte, bool) {
 	if e.bare {
 		if end := bytes.IndexAny(data, "\",:[]{} \t\r\n"); end >= 0 {
 			return data[:end], true

@@ -211,7 +211,7 @@ func (p *replay) readCheckpoint(ctx context.Context, s *segment) error {
 			return err
 		}
 		if len(sidecars) > listed {
-			return p.damaged(p.file, "is a sidecar that names another")
+			return p.damaged(p.file, "is a checkpoint sidecar file that names another sidecar file")
 		}
 	}
 	if s.checkpointAdds != nil && adds != *s.checkpointAdds {

@@ -168,7 +168,7 @@ func (r *reader) checkStaged(ctx context.Context, log []remote.Entry, latest int
 		for _, entry := range staged {
 			if m := stagedName.FindStringSubmatch(entry.Name); m != nil && m[1] > fmt.Sprintf("%020d", latest) {
 				return r.refuse(
-					fmt.Sprintf("has staged commits after version %d in _delta_log/%s, and only its commit coordinator knows whether they count", latest, name),
+					fmt.Sprintf("has staged commits after version %d in _delta_log/%s, and only its commit coordinator knows whether they are part of the table", latest, name),
 					fmt.Sprintf("run again once they are in the log, or set version to %d to read the table as it was then", latest))
 			}
 		}

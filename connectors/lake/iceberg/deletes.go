@@ -52,7 +52,7 @@ func newDeletes(s *scan) *deletes {
 func (d *deletes) hold(size int64) error {
 	d.held += size
 	d.env.Pool.Charge(size)
-	return d.env.Budget.CheckReader(d.name, "even part of its delete files", d.held)
+	return d.env.Budget.CheckReader(d.name, "the smallest usable part of its delete files", d.held)
 }
 
 func (d *deletes) release() {

@@ -38,7 +38,7 @@ func TestPositionDeletes(t *testing.T) {
 	wantRows(t, b.commit(), "1", "2", "5", "6")
 
 	b.addPositions(4, position{two, 3})
-	wantError(t, b.commit(), "deletes the one at position 3")
+	wantError(t, b.commit(), "lists a deleted row at position 3")
 	check(t, os.Remove(b.folder+"/data/3"))
 	wantError(t, b.folder, "data/3: is part of the table")
 }

@@ -138,7 +138,7 @@ func (f *folder) newest(ctx context.Context) (string, *metadata, error) {
 		}
 		for _, earlier := range other.Log {
 			if baseName(earlier.File) == last.name {
-				return "", nil, f.doubt("does not number its metadata in order, since %s is newer than %s", v.name, last.name)
+				return "", nil, f.doubt("does not number its metadata in order: %s is newer than %s", v.name, last.name)
 			}
 		}
 	}

@@ -48,15 +48,15 @@ func Open(ctx context.Context, spec *lake.Spec, env *connectors.Env) (connectors
 	if err != nil {
 		return nil, err
 	}
-	return warned{table, s.paths.warnings()}, nil
+	return tableWithWarnings{table, s.paths.warnings()}, nil
 }
 
-type warned struct {
+type tableWithWarnings struct {
 	connectors.Table
 	warnings []string
 }
 
-func (w warned) Info() connectors.Info {
+func (w tableWithWarnings) Info() connectors.Info {
 	info := w.Table.Info()
 	info.Warnings = append(info.Warnings, w.warnings...)
 	return info

@@ -47,15 +47,15 @@ func unusable(store, fix string) error {
 	return &stream.ConfigError{Cause: fmt.Sprintf("the settings or credentials for %s cannot be used", store), Fix: fix}
 }
 
-// portable is a gocloud.dev bucket, with what its driver does not make portable.
-type portable struct {
+// gocloudBucket is a gocloud.dev bucket, with what its driver does not make portable.
+type gocloudBucket struct {
 	*blob.Bucket
 	options *blob.ReaderOptions
 	tag     func(*blob.Reader) string
 	explain func(error) error
 }
 
-func (p *portable) Get(ctx context.Context, key string, span remote.Span) (*remote.Reply, error) {
+func (p *gocloudBucket) Get(ctx context.Context, key string, span remote.Span) (*remote.Reply, error) {
 	r, err := p.NewRangeReader(ctx, key, span.Offset, span.Length, p.options)
 	if err != nil {
 		return nil, p.explain(err)
@@ -63,7 +63,7 @@ func (p *portable) Get(ctx context.Context, key string, span remote.Span) (*remo
 	return &remote.Reply{Body: r, Version: remote.Version{Size: r.Size(), Tag: p.tag(r)}}, nil
 }
 
-func (p *portable) List(ctx context.Context, prefix string, token []byte) (entries []remote.Entry, next []byte, err error) {
+func (p *gocloudBucket) List(ctx context.Context, prefix string, token []byte) (entries []remote.Entry, next []byte, err error) {
 	if token == nil {
 		token = blob.FirstPageToken
 	}

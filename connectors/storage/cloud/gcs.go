@@ -45,7 +45,7 @@ func OpenGCS(ctx context.Context, text string, given map[string]string) (*remote
 	if err != nil {
 		return nil, policy.Explain(at.root, err)
 	}
-	return at.in(&portable{Bucket: bucket, options: &blob.ReaderOptions{BeforeRead: asStored}, tag: gcsTag, explain: explainGCS}, policy), nil
+	return at.in(&gocloudBucket{Bucket: bucket, options: &blob.ReaderOptions{BeforeRead: asStored}, tag: gcsTag, explain: explainGCS}, policy), nil
 }
 
 func gcsOptions(o remote.Options) (options []option.ClientOption, err error) {

@@ -68,7 +68,7 @@ func OpenS3(ctx context.Context, text string, given map[string]string) (*remote.
 	if err != nil {
 		return nil, policy.Explain(at.root, err)
 	}
-	return at.in(&portable{Bucket: bucket, tag: s3Tag, explain: explainS3}, policy), nil
+	return at.in(&gocloudBucket{Bucket: bucket, tag: s3Tag, explain: explainS3}, policy), nil
 }
 
 func s3Tag(r *blob.Reader) string {

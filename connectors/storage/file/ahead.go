@@ -16,8 +16,8 @@ const (
 	leastAhead, mostAhead = 2, 32
 )
 
-// ahead decompresses on a goroutine of its own, once its reader has shown that it wants much.
-type ahead struct {
+// backgroundReader decompresses on a goroutine of its own, once its reader has shown that it wants much.
+type backgroundReader struct {
 	// content must stop waiting once ctx is cancelled.
 	content io.ReadCloser
 	env     *connectors.Env
@@ -34,7 +34,7 @@ type ahead struct {
 	at      int
 }
 
-func (a *ahead) Read(b []byte) (int, error) {
+func (a *backgroundReader) Read(b []byte) (int, error) {
 	if a.direct < aheadAfter {
 		n, err := a.content.Read(b)
 		if err == nil {
@@ -58,7 +58,7 @@ func (a *ahead) Read(b []byte) (int, error) {
 	return n, nil
 }
 
-func (a *ahead) start() {
+func (a *backgroundReader) start() {
 	count := min(max(a.env.Budget.Reader()/64/aheadBytes, leastAhead), mostAhead)
 	a.empty, a.full = make(chan []byte, count), make(chan []byte, count)
 	for range count {
@@ -74,7 +74,7 @@ func (a *ahead) start() {
 	}()
 }
 
-func (a *ahead) fill() error {
+func (a *backgroundReader) fill() error {
 	select {
 	case <-a.ctx.Done():
 		return context.Cause(a.ctx)
@@ -88,7 +88,7 @@ func (a *ahead) fill() error {
 }
 
 // Close waits for the goroutine, so that the source can be read again at once.
-func (a *ahead) Close() error {
+func (a *backgroundReader) Close() error {
 	if a.cancel(); a.full != nil {
 		for range a.full {
 		}

@@ -17,7 +17,7 @@ func longContent() []byte { return bytes.Repeat(noise(20_011), (aheadAfter+2*str
 
 func wantAhead(t *testing.T, r io.Reader, want bool) {
 	t.Helper()
-	if got := r.(*ahead).full != nil; got != want {
+	if got := r.(*backgroundReader).full != nil; got != want {
 		t.Fatalf("reading ahead is %v, want %v", got, want)
 	}
 }

@@ -16,7 +16,7 @@ type description struct {
 	err    error
 }
 
-func (t *multi) descriptionOf(ctx context.Context, part int, whole bool) (d description) {
+func (t *folderTable) descriptionOf(ctx context.Context, part int, whole bool) (d description) {
 	d.err = t.visit(ctx, &t.parts[part], whole, func(o *openPart) error {
 		d.info, d.fields = o.Info(), o.fields
 		return nil
@@ -26,7 +26,7 @@ func (t *multi) descriptionOf(ctx context.Context, part int, whole bool) (d desc
 
 // describeAll passes the description of each file to use, in order. Local files are opened ahead of their
 // turn, as connectors.Pieces reads them, unless each is to be read through, which takes every core already.
-func (t *multi) describeAll(ctx context.Context, whole bool, use func(part int, d *description) error) error {
+func (t *folderTable) describeAll(ctx context.Context, whole bool, use func(part int, d *description) error) error {
 	workers, early, next := 1, *t, 0
 	if _, local := t.volume.(disk); local && !whole {
 		workers, early.env = t.env.Early(len(t.parts), 0)
@@ -41,7 +41,7 @@ func (t *multi) describeAll(ctx context.Context, whole bool, use func(part int, 
 }
 
 type describer struct {
-	table, early *multi
+	table, early *folderTable
 	whole        bool
 	next         *int
 	use          func(part int, d *description) error

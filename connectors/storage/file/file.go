@@ -62,39 +62,39 @@ func Open(ctx context.Context, spec *Spec, env *connectors.Env) (connectors.Tabl
 		at.volume.close()
 		return nil, err
 	}
-	return narrow(&mounted{t, at.volume}, spec)
+	return narrow(&volumeTable{t, at.volume}, spec)
 }
 
 func isIcebergMetadata(name string) bool {
 	return strings.HasSuffix(strings.TrimSuffix(name, ".gz"), ".metadata.json")
 }
 
-// mounted is a table that owns its volume.
-type mounted struct {
+// volumeTable is a table that owns its volume.
+type volumeTable struct {
 	connectors.Table
 	volume volume
 }
 
-func (t *mounted) Info() connectors.Info {
+func (t *volumeTable) Info() connectors.Info {
 	info := t.Table.Info()
 	_, info.Remote = t.volume.(bucket)
 	return info
 }
 
-func (t *mounted) Survey(ctx context.Context) error { return connectors.Survey(ctx, t.Table) }
+func (t *volumeTable) Survey(ctx context.Context) error { return connectors.Survey(ctx, t.Table) }
 
-func (t *mounted) Close() error {
+func (t *volumeTable) Close() error {
 	defer t.volume.close()
 	return t.Table.Close()
 }
 
-// single is the table in one file.
-type single struct {
+// fileTable is the table in one file.
+type fileTable struct {
 	connectors.Table
 	input *input
 }
 
-func openOne(ctx context.Context, s source, spec *Spec, env *connectors.Env) (*single, error) {
+func openOne(ctx context.Context, s source, spec *Spec, env *connectors.Env) (*fileTable, error) {
 	in, head, err := newInput(ctx, s, env)
 	if err != nil {
 		return nil, err
@@ -117,7 +117,7 @@ func openOne(ctx context.Context, s source, spec *Spec, env *connectors.Env) (*s
 		_ = in.Close() // It was only read.
 		return nil, err
 	}
-	return &single{table, in}, nil
+	return &fileTable{table, in}, nil
 }
 
 // checkOptions refuses an option that the format would pass over.
@@ -138,13 +138,13 @@ func commonOptions() []string {
 	return []string{"columns", "n_rows", "hive_partitioning", "union_by_name", "storage_options"}
 }
 
-func (t *single) Survey(ctx context.Context) error {
+func (t *fileTable) Survey(ctx context.Context) error {
 	t.input.bind(ctx)
 	return t.input.after(connectors.Survey(ctx, t.Table))
 }
 
 // Read reports progress for the formats that do not know their input's size.
-func (t *single) Read(ctx context.Context, req *connectors.Request, emit connectors.Emit) error {
+func (t *fileTable) Read(ctx context.Context, req *connectors.Request, emit connectors.Emit) error {
 	t.input.position.Store(0)
 	t.input.bind(ctx)
 	return t.input.after(t.Table.Read(ctx, req, func(b *stream.Batch) error {
@@ -155,4 +155,4 @@ func (t *single) Read(ctx context.Context, req *connectors.Request, emit connect
 	}))
 }
 
-func (t *single) Close() error { return errors.Join(t.Table.Close(), t.input.Close()) }
+func (t *fileTable) Close() error { return errors.Join(t.Table.Close(), t.input.Close()) }

@@ -102,7 +102,7 @@ func TestChoose(t *testing.T) {
 func TestPathsThatHoldNoTable(t *testing.T) {
 	env := connectortest.Env(t)
 	for path, want := range map[string]string{
-		"missing.csv":                "there is no such file; check the path, which starts at the working directory",
+		"missing.csv":                "there is no such file; check the path, which is relative to the working directory",
 		t.TempDir():                  "is a folder",
 		writeFile(t, nil):            "is empty",
 		writeFile(t, gzipped(t, "")): "is empty",

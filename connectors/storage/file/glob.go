@@ -17,9 +17,9 @@ const narrowerPattern = "use a pattern that leaves it out"
 
 func isPattern(path string) bool { return strings.ContainsAny(path, "*?[") }
 
-// search finds the files of a folder or a pattern. A folder that a pattern matches
+// fileSearch finds the files of a folder or a pattern. A folder that a pattern matches
 // stands for all that is in it, as it does when it is named alone.
-type search struct {
+type fileSearch struct {
 	volume volume
 	// base is the fixed part of the path, and steps the patterns of the names below it.
 	base  string
@@ -31,8 +31,8 @@ type search struct {
 }
 
 // find returns a search that found at least one file, with the files in sorted order.
-func find(ctx context.Context, v volume, pattern string) (*search, error) {
-	s := &search{volume: v}
+func find(ctx context.Context, v volume, pattern string) (*fileSearch, error) {
+	s := &fileSearch{volume: v}
 	s.split(ctx, pattern)
 	entries, err := v.list(ctx, s.base)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -63,7 +63,7 @@ func find(ctx context.Context, v volume, pattern string) (*search, error) {
 }
 
 // split divides a path at its first pattern. A folder's own name is none, whatever is in it.
-func (s *search) split(ctx context.Context, pattern string) {
+func (s *fileSearch) split(ctx context.Context, pattern string) {
 	names := strings.Split(strings.TrimSuffix(pattern, "/"), "/")
 	for ; pattern != "" && len(names) > 0; names = names[1:] {
 		if isPattern(names[0]) {
@@ -85,7 +85,7 @@ func (s *search) split(ctx context.Context, pattern string) {
 
 // reach adds a step to a set, with those that follow it if it may match no name at all.
 // The step after the last matches everything.
-func (s *search) reach(set []int, step int) []int {
+func (s *fileSearch) reach(set []int, step int) []int {
 	if !slices.Contains(set, step) {
 		set = append(set, step)
 	}
@@ -97,7 +97,7 @@ func (s *search) reach(set []int, step int) []int {
 
 // advance returns the steps that can follow a name. With hide set, only a step that
 // spells out the name's first character matches it.
-func (s *search) advance(from []int, name string, hide bool) (to []int) {
+func (s *fileSearch) advance(from []int, name string, hide bool) (to []int) {
 	for _, step := range from {
 		if step == len(s.steps) || s.steps[step] == "**" {
 			if !hide {
@@ -117,7 +117,7 @@ func isHidden(entry remote.Entry) bool {
 		strings.HasSuffix(name, ".crc") || strings.HasSuffix(name, "_$folder$")
 }
 
-func (s *search) walk(ctx context.Context, folder string, entries []remote.Entry, steps []int) error {
+func (s *fileSearch) walk(ctx context.Context, folder string, entries []remote.Entry, steps []int) error {
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
@@ -156,7 +156,7 @@ func (s *search) walk(ctx context.Context, folder string, entries []remote.Entry
 }
 
 // checkAbove looks for a table format above a base that has the name of a part of one.
-func (s *search) checkAbove(ctx context.Context) error {
+func (s *fileSearch) checkAbove(ctx context.Context) error {
 	for folder := s.base; ; {
 		parent, name := path.Split(strings.TrimSuffix(folder, "/"))
 		if name != "data" && !strings.Contains(name, "=") {
@@ -172,7 +172,7 @@ func (s *search) checkAbove(ctx context.Context) error {
 }
 
 // checkPlain refuses the folder of a table format, whose log says which files and rows count.
-func (s *search) checkPlain(ctx context.Context, folder string, entries []remote.Entry) error {
+func (s *fileSearch) checkPlain(ctx context.Context, folder string, entries []remote.Entry) error {
 	table, err := s.tableIn(ctx, folder, entries)
 	if table != nil {
 		return table.ConnectorError
@@ -184,7 +184,7 @@ const hudi = "hudi"
 
 // tableIn returns the refusal for the table format that a folder holds, if it holds one.
 // A Delta table may keep Iceberg metadata as a copy, which can be behind its log.
-func (s *search) tableIn(ctx context.Context, folder string, entries []remote.Entry) (*TableError, error) {
+func (s *fileSearch) tableIn(ctx context.Context, folder string, entries []remote.Entry) (*TableError, error) {
 	has := func(name string) bool {
 		return slices.ContainsFunc(entries, func(e remote.Entry) bool { return e.Folder && e.Name == name })
 	}

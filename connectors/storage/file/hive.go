@@ -46,7 +46,7 @@ func unescape(text string) string {
 }
 
 // partitions returns those of a file that may become columns.
-func (t *multi) partitions(p *part) []partition {
+func (t *folderTable) partitions(p *part) []partition {
 	switch hive := t.spec.Options.HivePartitioning; {
 	case hive == nil:
 		return partitionsOf(p.path[len(t.base):])
@@ -57,7 +57,7 @@ func (t *multi) partitions(p *part) []partition {
 }
 
 // partitionFields describes the partitions that a file does not hold as columns itself.
-func (t *multi) partitionFields(p *part, held []value.Field) (fields []value.Field, texts []string, err error) {
+func (t *folderTable) partitionFields(p *part, held []value.Field) (fields []value.Field, texts []string, err error) {
 	for _, folder := range t.partitions(p) {
 		if indexOf(held, folder.column) >= 0 {
 			continue
@@ -81,15 +81,15 @@ func indexOf(fields []value.Field, name string) int {
 	return slices.IndexFunc(fields, func(f value.Field) bool { return f.Name == name })
 }
 
-// constant is a column with one value in all the rows of a file.
-type constant struct {
+// constantColumn is a column with one value in all the rows of a file.
+type constantColumn struct {
 	builder *stream.Builder
 	cell    []byte
 	null    bool
 }
 
-func newConstant(pool *stream.Pool, place string, field *value.Field, column *connectors.Column, text string) (*constant, error) {
-	c := &constant{builder: stream.NewBuilder(pool, &column.Type), null: text == nullPartition}
+func newConstant(pool *stream.Pool, place string, field *value.Field, column *connectors.Column, text string) (*constantColumn, error) {
+	c := &constantColumn{builder: stream.NewBuilder(pool, &column.Type), null: text == nullPartition}
 	if c.null {
 		return c, nil
 	}
@@ -101,7 +101,7 @@ func newConstant(pool *stream.Pool, place string, field *value.Field, column *co
 	return c, nil
 }
 
-func (c *constant) column(rows int) arrow.ArrayData {
+func (c *constantColumn) column(rows int) arrow.ArrayData {
 	for range rows {
 		if c.null {
 			c.builder.AppendNull()

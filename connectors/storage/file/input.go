@@ -71,7 +71,7 @@ func (in *input) Stream(ctx context.Context, last bool) (io.ReadCloser, error) {
 		cancel()
 		return nil, err
 	}
-	return &ahead{content: content, env: in.env, ctx: ctx, cancel: cancel}, nil
+	return &backgroundReader{content: content, env: in.env, ctx: ctx, cancel: cancel}, nil
 }
 
 func (in *input) streamSource(ctx context.Context, last bool) (io.ReadCloser, error) {

@@ -37,7 +37,7 @@ type changeable interface {
 }
 
 // local is a regular file. It stays open, so every pass reads the same one.
-type local struct{ *watched }
+type local struct{ *watchedFile }
 
 func openLocal(path string) (*local, error) {
 	file, err := os.Open(path)
@@ -99,7 +99,7 @@ func cannotRead(name string, err error) error {
 	case errors.Is(err, fs.ErrNotExist):
 		failure.Cause, failure.Fix = "there is no such file", "check the path"
 		if !filepath.IsAbs(name) {
-			failure.Fix += ", which starts at the working directory"
+			failure.Fix += ", which is relative to the working directory"
 		}
 	case errors.Is(err, fs.ErrPermission):
 		failure.Fix = "check its permissions"

@@ -16,10 +16,10 @@ import (
 // errUnsettled says that two files seem to differ in their columns, going by first rows only.
 var errUnsettled = errors.New("the columns are not settled")
 
-const exportAlike = "export the files alike, or " + narrowerPattern
+const exportAlike = "export every file with the same columns and types, or " + narrowerPattern
 
 // merge opens each file and makes one list of columns of theirs. With whole set, it reads them through.
-func (t *multi) merge(ctx context.Context, whole bool) error {
+func (t *folderTable) merge(ctx context.Context, whole bool) error {
 	t.fields, t.formats, t.partial, t.mayGrow = nil, nil, false, false
 	union := t.spec.Options.UnionByName
 	var first string
@@ -132,10 +132,10 @@ func otherColumns(name, first string, table, file []value.Field) error {
 		faults = append(faults, "adds "+stream.QuoteNames(names))
 	}
 	if len(faults) == 0 {
-		faults = []string{"repeats a name"}
+		faults = []string{"repeats a column name"}
 	}
 	return &stream.ConnectorError{
-		Place: name, Cause: fmt.Sprintf("has other columns than %s: it %s", first, strings.Join(faults, " and ")),
+		Place: name, Cause: fmt.Sprintf("has different columns from %s: it %s", first, strings.Join(faults, " and ")),
 		Fix: "set the option union_by_name: true to read a missing column as NULL, or " + narrowerPattern,
 	}
 }
@@ -146,7 +146,7 @@ func sameType(a, b *value.Field) bool {
 
 // mergeField adds what one part says of a column to what those before it said. Writers
 // give a column of NULLs any type they like, so such a column has no say.
-func (t *multi) mergeField(ctx context.Context, part, c int, next *value.Field) error {
+func (t *folderTable) mergeField(ctx context.Context, part, c int, next *value.Field) error {
 	have := &t.fields[c]
 	if have.Marks.Assumed = have.Marks.Assumed || next.Marks.Assumed; next.Marks.Point == ',' {
 		have.Marks.Point = ','

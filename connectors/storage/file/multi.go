@@ -14,10 +14,10 @@ import (
 	"github.com/rowdiff/rowdiff/stream/value"
 )
 
-// multi is the table in the files of a folder or a pattern. Only a few are open at a time,
+// folderTable is the table in the files of a folder or a pattern. Only a few are open at a time,
 // so each is opened once for its columns and again for every read.
-type multi struct {
-	*search
+type folderTable struct {
+	*fileSearch
 	name string
 	// pattern is what the search was for, or nil if one file was named.
 	pattern *string
@@ -32,14 +32,14 @@ type multi struct {
 	mayGrow bool
 }
 
-func openMulti(ctx context.Context, at *target, spec *Spec, env *connectors.Env) (*multi, error) {
-	t := &multi{name: at.volume.name(at.path), spec: spec, env: env, seeing: new(sync.Mutex)}
+func openMulti(ctx context.Context, at *target, spec *Spec, env *connectors.Env) (*folderTable, error) {
+	t := &folderTable{name: at.volume.name(at.path), spec: spec, env: env, seeing: new(sync.Mutex)}
 	var err error
 	if at.source != nil { // One file, named for the sake of its partitions.
 		_ = at.source.Close() // It was only read.
-		t.search = &search{volume: at.volume, parts: []part{{path: at.path}}}
+		t.fileSearch = &fileSearch{volume: at.volume, parts: []part{{path: at.path}}}
 	} else {
-		if t.search, err = find(ctx, at.volume, at.path); err != nil {
+		if t.fileSearch, err = find(ctx, at.volume, at.path); err != nil {
 			return nil, err
 		}
 		t.pattern = &at.path
@@ -54,11 +54,11 @@ func openMulti(ctx context.Context, at *target, spec *Spec, env *connectors.Env)
 }
 
 // checkHidden refuses to pass over a file that only its first character sets apart from the data.
-func (t *multi) checkHidden() error {
+func (t *folderTable) checkHidden() error {
 	for _, hidden := range t.hidden {
 		if suffix := suffixOf(hidden); path.Base(hidden)[0] == '_' && suffix != "" && suffix == suffixOf(t.parts[0].path) {
 			return &stream.ConnectorError{
-				Place: t.volume.name(hidden), Cause: "has the suffix of the table's files, but starts with _ as a marker does",
+				Place: t.volume.name(hidden), Cause: "has the suffix of the table's files, but starts with _ like a marker file such as _SUCCESS",
 				Fix: "rename it if it holds rows, or else leave it out with a pattern such as [!_]*" + path.Ext(hidden),
 			}
 		}
@@ -66,11 +66,11 @@ func (t *multi) checkHidden() error {
 	return nil
 }
 
-func (t *multi) Survey(ctx context.Context) error { return t.merge(ctx, true) }
+func (t *folderTable) Survey(ctx context.Context) error { return t.merge(ctx, true) }
 
-func (t *multi) Close() error { return nil }
+func (t *folderTable) Close() error { return nil }
 
-func (t *multi) Read(ctx context.Context, req *connectors.Request, emit connectors.Emit) (err error) {
+func (t *folderTable) Read(ctx context.Context, req *connectors.Request, emit connectors.Emit) (err error) {
 	if _, local := t.volume.(disk); local {
 		files := connectors.Pieces{Read: t.readParts}
 		for i := range t.parts {
@@ -87,7 +87,7 @@ func (t *multi) Read(ctx context.Context, req *connectors.Request, emit connecto
 }
 
 // readParts reads some of the files, one after another.
-func (t *multi) readParts(ctx context.Context, first, end int, env *connectors.Env, req *connectors.Request, emit connectors.Emit) error {
+func (t *folderTable) readParts(ctx context.Context, first, end int, env *connectors.Env, req *connectors.Request, emit connectors.Emit) error {
 	own := *t
 	own.env = env
 	var total, done, rows int64
@@ -115,7 +115,7 @@ func (t *multi) readParts(ctx context.Context, first, end int, env *connectors.E
 	return nil
 }
 
-func (t *multi) readPart(ctx context.Context, o *openPart, req *connectors.Request, emit connectors.Emit) error {
+func (t *folderTable) readPart(ctx context.Context, o *openPart, req *connectors.Request, emit connectors.Emit) error {
 	places, added, err := t.placesIn(ctx, o)
 	if err != nil {
 		return err
@@ -147,7 +147,7 @@ func (t *multi) readPart(ctx context.Context, o *openPart, req *connectors.Reque
 }
 
 // placesIn is placesOf for a part that has been merged.
-func (t *multi) placesIn(ctx context.Context, o *openPart) (places, added []int, err error) {
+func (t *folderTable) placesIn(ctx context.Context, o *openPart) (places, added []int, err error) {
 	if len(o.fields) < o.part.width { // A column may first appear late in the file.
 		err = t.describe(ctx, o, true)
 	}
@@ -156,7 +156,7 @@ func (t *multi) placesIn(ctx context.Context, o *openPart) (places, added []int,
 }
 
 // holds reports whether a part's column can be read as one of the table's.
-func (t *multi) holds(table, own *value.Field) bool {
+func (t *folderTable) holds(table, own *value.Field) bool {
 	if sameType(table, own) || declaredNull(own) {
 		return true
 	}
@@ -165,13 +165,13 @@ func (t *multi) holds(table, own *value.Field) bool {
 }
 
 // checkUnchanged looks for files that came, went or changed since their turn.
-func (t *multi) checkUnchanged(ctx context.Context) error {
+func (t *folderTable) checkUnchanged(ctx context.Context) error {
 	if t.pattern == nil {
 		return nil
 	}
 	now, err := find(ctx, t.volume, *t.pattern)
 	if errors.Is(err, fs.ErrNotExist) {
-		now = new(search)
+		now = new(fileSearch)
 	} else if err != nil {
 		return err
 	}
@@ -195,7 +195,7 @@ func (t *multi) checkUnchanged(ctx context.Context) error {
 	return nil
 }
 
-func (t *multi) Info() connectors.Info {
+func (t *folderTable) Info() connectors.Info {
 	info := connectors.Info{Name: t.name, Format: strings.Join(t.formats, " and "), Fields: slices.Clone(t.fields), Partial: t.partial, MayGrow: t.mayGrow}
 	var empty []string
 	for i := range t.parts {
@@ -210,13 +210,13 @@ func (t *multi) Info() connectors.Info {
 		info.Notes = append(info.Notes, stream.Count(int64(len(t.hidden)), "hidden or marker name")+" skipped")
 	}
 	if len(empty) > 0 {
-		info.Warnings = append(info.Warnings, "has nothing in "+t.some(empty))
+		info.Warnings = append(info.Warnings, "has no data in "+t.some(empty))
 	}
 	return info
 }
 
 // some names the first of some files, and counts the rest.
-func (t *multi) some(paths []string) string {
+func (t *folderTable) some(paths []string) string {
 	name := paths[0][len(t.base):]
 	if len(paths) > 1 {
 		name += " and " + stream.Count(int64(len(paths)-1), "other file")
@@ -225,7 +225,7 @@ func (t *multi) some(paths []string) string {
 }
 
 // gather joins the phrases of all the files, and says which files each is true of.
-func (t *multi) gather(files int, of func(*part) []string) []string {
+func (t *folderTable) gather(files int, of func(*part) []string) []string {
 	const most = 8
 	var phrases []string
 	paths := make(map[string][]string)
@@ -252,5 +252,5 @@ func (t *multi) gather(files int, of func(*part) []string) []string {
 		return phrases
 	}
 	slices.Sort(rest)
-	return append(phrases[:most], "has more of the like in "+t.some(slices.Compact(rest)))
+	return append(phrases[:most], "has more such messages for "+t.some(slices.Compact(rest)))
 }

@@ -55,7 +55,7 @@ func TestManyFilesAreOneTable(t *testing.T) {
 		{"*", tree{"1": null, "2": number, "3": null}, "[[NULL] [1] [NULL]]"},
 		{"*", tree{"1": number, "2": text}, `2: column "V" is String, but in 1 it is Int64`},
 		{"*", tree{"1": number, "2.parquet": ""}, "2.parquet: is empty"},
-		{"*", tree{"1": one, "2": "a,c\n1,2\n"}, `2: has other columns than 1: it lacks "b" and adds "c"`},
+		{"*", tree{"1": one, "2": "a,c\n1,2\n"}, `2: has different columns from 1: it lacks "b" and adds "c"`},
 		{"d/*.csv", tree{"e": one}, "d/*.csv: no file matches"},
 		{"d/k=1/*", tree{"d/k=1/1": one, "d/_delta_log/0.json": "{}"}, "is a Delta table"},
 		{"d", tree{"d/data/1": one, "d/metadata/v1.metadata.json": "{}"}, "is an Iceberg table"},

@@ -11,8 +11,8 @@ import (
 	"github.com/rowdiff/rowdiff/stream/value"
 )
 
-// narrowed is a table cut down by the options columns and n_rows.
-type narrowed struct {
+// narrowedTable is a table cut down by the options columns and n_rows.
+type narrowedTable struct {
 	connectors.Table
 	// columns names those that are kept, or is nil to keep all. Their places may move when the table is surveyed.
 	columns []string
@@ -22,7 +22,7 @@ type narrowed struct {
 
 // narrow takes over a table.
 func narrow(t connectors.Table, spec *Spec) (connectors.Table, error) {
-	n := &narrowed{Table: t, rows: spec.Options.NRows}
+	n := &narrowedTable{Table: t, rows: spec.Options.NRows}
 	info := t.Info()
 	names := make([]string, len(info.Fields))
 	for i := range names {
@@ -45,7 +45,7 @@ func narrow(t connectors.Table, spec *Spec) (connectors.Table, error) {
 	return n, nil
 }
 
-func (n *narrowed) Info() connectors.Info {
+func (n *narrowedTable) Info() connectors.Info {
 	info := n.Table.Info()
 	if n.rows != nil {
 		info.Notes = append(slices.Clip(info.Notes), fmt.Sprintf("only the first %s read", stream.Count(int64(*n.rows), "row")))
@@ -61,7 +61,7 @@ func (n *narrowed) Info() connectors.Info {
 	return info
 }
 
-func (n *narrowed) Survey(ctx context.Context) error {
+func (n *narrowedTable) Survey(ctx context.Context) error {
 	if err := connectors.Survey(ctx, n.Table); err != nil {
 		return err
 	}
@@ -74,7 +74,7 @@ func (n *narrowed) Survey(ctx context.Context) error {
 	return nil
 }
 
-func (n *narrowed) Read(ctx context.Context, req *connectors.Request, emit connectors.Emit) error {
+func (n *narrowedTable) Read(ctx context.Context, req *connectors.Request, emit connectors.Emit) error {
 	inner := *req
 	if n.columns != nil {
 		inner.Columns = slices.Clone(req.Columns)

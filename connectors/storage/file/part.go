@@ -37,7 +37,7 @@ type part struct {
 
 // openPart is a part that is open, with its partitions as further columns.
 type openPart struct {
-	*single
+	*fileTable
 	part *part
 	// fields are the file's own columns and then those with the values in texts.
 	fields []value.Field
@@ -45,7 +45,7 @@ type openPart struct {
 }
 
 // visit opens a part for as long as use takes. With whole set it is surveyed first.
-func (t *multi) visit(ctx context.Context, p *part, whole bool, use func(*openPart) error) error {
+func (t *folderTable) visit(ctx context.Context, p *part, whole bool, use func(*openPart) error) error {
 	spec, err := t.specOf(ctx, p)
 	if err != nil {
 		return err
@@ -55,7 +55,7 @@ func (t *multi) visit(ctx context.Context, p *part, whole bool, use func(*openPa
 		return err
 	}
 	defer one.Close()
-	o := &openPart{single: one, part: p}
+	o := &openPart{fileTable: one, part: p}
 	if err := t.describe(ctx, o, whole); err != nil {
 		return err
 	}
@@ -63,7 +63,7 @@ func (t *multi) visit(ctx context.Context, p *part, whole bool, use func(*openPa
 }
 
 // source opens the version of a part that was first opened.
-func (t *multi) source(ctx context.Context, p *part) (seekable, error) {
+func (t *folderTable) source(ctx context.Context, p *part) (seekable, error) {
 	s, err := t.volume.open(ctx, p.path)
 	switch {
 	case p.met && errors.Is(err, fs.ErrNotExist):
@@ -78,7 +78,7 @@ func (t *multi) source(ctx context.Context, p *part) (seekable, error) {
 	return s, nil
 }
 
-func (t *multi) open(ctx context.Context, p *part, spec *Spec) (*single, error) {
+func (t *folderTable) open(ctx context.Context, p *part, spec *Spec) (*fileTable, error) {
 	s, err := t.source(ctx, p)
 	if err != nil {
 		return nil, err
@@ -87,7 +87,7 @@ func (t *multi) open(ctx context.Context, p *part, spec *Spec) (*single, error) 
 }
 
 // specOf leaves out the entries of schema_overrides for columns that a part may lack and does, which its reader would refuse.
-func (t *multi) specOf(ctx context.Context, p *part) (*Spec, error) {
+func (t *folderTable) specOf(ctx context.Context, p *part) (*Spec, error) {
 	if !t.spec.Options.UnionByName || len(t.spec.Options.SchemaOverrides) == 0 {
 		return t.spec, nil
 	}
@@ -116,7 +116,7 @@ func (t *multi) specOf(ctx context.Context, p *part) (*Spec, error) {
 	return &spec, nil
 }
 
-func (t *multi) describe(ctx context.Context, o *openPart, whole bool) error {
+func (t *folderTable) describe(ctx context.Context, o *openPart, whole bool) error {
 	if whole {
 		if err := o.Survey(ctx); err != nil {
 			return err
@@ -146,10 +146,10 @@ func (o *openPart) noColumns(ctx context.Context) error {
 
 // read emits the rows of a part. places gives the place of each of the table's columns in the
 // part, or -1 for one that has only NULLs there.
-func (t *multi) read(ctx context.Context, o *openPart, places []int, req *connectors.Request, emit connectors.Emit) error {
+func (t *folderTable) read(ctx context.Context, o *openPart, places []int, req *connectors.Request, emit connectors.Emit) error {
 	inner := *req
 	inner.Columns = nil
-	constants := make([]*constant, len(req.Columns))
+	constants := make([]*constantColumn, len(req.Columns))
 	// narrower holds the part's own field for each column that must be widened.
 	narrower := make([]*value.Field, len(req.Columns))
 	own, plain := len(o.fields)-len(o.texts), true
@@ -198,7 +198,7 @@ func (t *multi) read(ctx context.Context, o *openPart, places []int, req *connec
 }
 
 // widenColumn replaces a column of a batch with one of the table's type.
-func (t *multi) widenColumn(o *openPart, b *stream.Batch, column int, from *value.Field, to *value.Type) error {
+func (t *folderTable) widenColumn(o *openPart, b *stream.Batch, column int, from *value.Field, to *value.Type) error {
 	cells, builder := stream.View(&from.Type, b.Columns[column]), stream.NewBuilder(t.env.Pool, to)
 	var v value.Value
 	var cell []byte
@@ -226,7 +226,7 @@ func (t *multi) widenColumn(o *openPart, b *stream.Batch, column int, from *valu
 func declaredNull(f *value.Field) bool { return !f.Untyped && f.Type.Kind == value.Null }
 
 // onlyNulls reads one column of a part as far as its first value.
-func (t *multi) onlyNulls(ctx context.Context, p *part, c int) (bool, error) {
+func (t *folderTable) onlyNulls(ctx context.Context, p *part, c int) (bool, error) {
 	if p.empty || slices.Contains(p.blank, c) {
 		return true, nil
 	}

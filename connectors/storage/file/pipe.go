@@ -39,7 +39,7 @@ type pipe struct {
 	env  *connectors.Env
 	file io.Closer // once it is open, unless it is standard input
 	// redirected is set if standard input is a regular file.
-	redirected *watched
+	redirected *watchedFile
 
 	// held is the bytes that are still wanted. The reader is offset bytes into held[next].
 	held         []segment

@@ -93,7 +93,7 @@ func TestUnionByName(t *testing.T) {
 		}
 	}
 	got := showFolder(t, connectors.FileOptions{UnionByName: true}, small, oneCell(t, parquetgo.Date(), int32(1)))
-	if !strings.Contains(got, `column "v" is Date, but in 1 it is Int32; export the files alike`) {
+	if !strings.Contains(got, `column "v" is Date, but in 1 it is Int32; export every file with the same`) {
 		t.Errorf("got %s", got)
 	}
 }

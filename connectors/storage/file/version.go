@@ -16,24 +16,24 @@ type version struct {
 	touched int64
 }
 
-// watched is an open regular file, with the version that it had at first. A write changes the
+// watchedFile is an open regular file, with the version that it had at first. A write changes the
 // version before it changes the bytes, so a check that follows a read vouches for what was read.
-type watched struct {
+type watchedFile struct {
 	file *os.File
 	name string
 	version
 }
 
-func watch(file *os.File, name string) (*watched, error) {
+func watch(file *os.File, name string) (*watchedFile, error) {
 	v, err := versionOf(file)
 	if err != nil {
 		return nil, cannotRead(name, err)
 	}
-	return &watched{file, name, v}, nil
+	return &watchedFile{file, name, v}, nil
 }
 
 // watchRedirected returns nil unless standard input is a regular file.
-func watchRedirected(stdin io.Reader, name string) (*watched, error) {
+func watchRedirected(stdin io.Reader, name string) (*watchedFile, error) {
 	if file, ok := stdin.(*os.File); ok {
 		if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
 			return watch(file, name)
@@ -42,7 +42,7 @@ func watchRedirected(stdin io.Reader, name string) (*watched, error) {
 	return nil, nil
 }
 
-func (w *watched) check() error {
+func (w *watchedFile) check() error {
 	switch now, err := versionOf(w.file); {
 	case err != nil:
 		return cannotRead(w.name, err)
@@ -56,7 +56,7 @@ func (w *watched) check() error {
 	return nil
 }
 
-func (w *watched) Read(b []byte) (int, error) {
+func (w *watchedFile) Read(b []byte) (int, error) {
 	n, err := w.file.Read(b)
 	if err := w.check(); err != nil {
 		return 0, err

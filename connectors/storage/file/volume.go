@@ -36,7 +36,7 @@ func Mount(ctx context.Context, spec *Spec, env *connectors.Env) (*Volume, error
 		v.Close()
 		return nil, &stream.ConfigError{
 			Place: spec.Place, Fix: "name the table in its object store, or download its folder",
-			Cause: fmt.Sprintf("a table of many files cannot be read over %s://, which lists no folders", remote.Scheme(spec.Path)),
+			Cause: fmt.Sprintf("a table of many files cannot be read over %s://, which cannot list a folder", remote.Scheme(spec.Path)),
 		}
 	}
 	return v, nil

@@ -46,7 +46,7 @@ func onlyFile(ctx context.Context, archive *input, head []byte) (*zip.File, erro
 	if err != nil {
 		return nil, err
 	}
-	all, err := listZip(&metered{ReaderAt: content, archive: archive}, size)
+	all, err := listZip(&limitedDirectory{ReaderAt: content, archive: archive}, size)
 	if err != nil || slices.ContainsFunc(all, marksWorkbook) {
 		return nil, err
 	}
@@ -64,7 +64,7 @@ func onlyFile(ctx context.Context, archive *input, head []byte) (*zip.File, erro
 	case files[0].Flags&1 != 0:
 		refusal.Cause = "is an encrypted zip archive"
 	case files[0].Method != zip.Store && files[0].Method != zip.Deflate:
-		refusal.Cause = "is a zip archive with another compression than Deflate"
+		refusal.Cause = "is a zip archive compressed with a method other than Deflate"
 	default:
 		if whole, err := listsAll(content, all, head); err != nil || whole {
 			return files[0], err
@@ -74,7 +74,7 @@ func onlyFile(ctx context.Context, archive *input, head []byte) (*zip.File, erro
 	return nil, refusal
 }
 
-func listZip(listing *metered, size int64) ([]*zip.File, error) {
+func listZip(listing *limitedDirectory, size int64) ([]*zip.File, error) {
 	directory, err := zip.NewReader(listing, size)
 	switch {
 	case errors.Is(err, zip.ErrFormat): // The directory is the last thing in the file.
@@ -89,14 +89,14 @@ func listZip(listing *metered, size int64) ([]*zip.File, error) {
 	return directory.File, nil
 }
 
-// metered stops a directory that is too long to hold, for as long as archive is set.
-type metered struct {
+// limitedDirectory stops a directory that is too long to hold, for as long as archive is set.
+type limitedDirectory struct {
 	io.ReaderAt
 	archive *input
 	read    int64
 }
 
-func (m *metered) ReadAt(b []byte, offset int64) (int, error) {
+func (m *limitedDirectory) ReadAt(b []byte, offset int64) (int, error) {
 	const cost = 8 // in memory, of each byte of a directory
 	if m.archive != nil {
 		if m.read += int64(len(b)); m.read*cost > m.archive.env.Budget.Reader() {

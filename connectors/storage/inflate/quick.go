@@ -27,8 +27,8 @@ type step struct {
 	noMatch uint16
 }
 
-// reach is the symbol of a distance.
-type reach struct {
+// distanceSymbol is the symbol of a distance.
+type distanceSymbol struct {
 	// bits counts the extra bits too, which mask picks from after the word.
 	bits, wordBits uint8
 	// simple is the longest match that one wide copy gets right. It is 0 if the plain way must read the distance.
@@ -38,7 +38,7 @@ type reach struct {
 
 type tables struct {
 	steps   [1 << stepBits]step
-	reaches [1 << distBits]reach
+	reaches [1 << distBits]distanceSymbol
 	// singles has the steps of one symbol, by their bits. It is kept only for its memory.
 	singles [stepBits + 1][]single
 }
@@ -63,14 +63,14 @@ func (t *tables) fill(litLen, dist *code) {
 	}
 
 	// The copy of a step with no match comes from well behind the latest writes, which it would else wait for.
-	none := reach{base: 1024}
+	none := distanceSymbol{base: 1024}
 	t.reaches[0] = none
 	for size := 1; size <= distBits; size++ {
 		copy(t.reaches[1<<(size-1):], t.reaches[:1<<(size-1)])
 		for symbol, word := range dist.words(size) {
 			if symbol < mostDists {
 				s := distanceOf(symbol)
-				t.reaches[word] = reach{
+				t.reaches[word] = distanceSymbol{
 					bits: uint8(size) + uint8(s.extra), wordBits: uint8(size),
 					simple: uint8(min(s.base, wide)), base: uint16(s.base), mask: 1<<s.extra - 1,
 				}

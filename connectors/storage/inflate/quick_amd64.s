@@ -50,10 +50,10 @@ step:
 	MOVW    DX, (DI)
 	MOVBLZX STEP(step_literals), R14
 	ADDQ    DI, R14
-	MOVBLZX REACH(reach_wordBits), DX
+	MOVBLZX REACH(distanceSymbol_wordBits), DX
 	SHRXQ   DX, R12, R15
-	ANDW    REACH(reach_mask), R15
-	ADDW    REACH(reach_base), R15
+	ANDW    REACH(distanceSymbol_mask), R15
+	ADDW    REACH(distanceSymbol_base), R15
 	MOVWLZX R15, R15
 	MOVQ    R14, DX
 	SUBQ    R15, DX
@@ -62,13 +62,13 @@ step:
 	MOVOU   X0, (R14)
 	MOVOU   X1, 16(R14)
 	MOVBLZX STEP(step_length), R15
-	CMPB    R15, REACH(reach_simple)
+	CMPB    R15, REACH(distanceSymbol_simple)
 	JHI     unusual
 	CMPQ    DX, R11
 	JCS     early
 
 advance:
-	MOVBLZX REACH(reach_bits), DX
+	MOVBLZX REACH(distanceSymbol_bits), DX
 	SHRXQ   DX, R12, AX
 	ADDB    STEP(step_bits), DX
 	SUBL    DX, CX
@@ -99,7 +99,7 @@ early:
 
 // From here on the step is sure to be taken, so AX and DI are free.
 unusual:
-	CMPB REACH(reach_simple), $0
+	CMPB REACH(distanceSymbol_simple), $0
 	JEQ  done
 	CMPQ DX, R11
 	JCS  done

@@ -14,8 +14,8 @@ type download struct {
 	offset, end int64
 	failures    int
 
-	line *line
-	body io.ReadCloser
+	request *request
+	body    io.ReadCloser
 	// at is the offset of the body's next byte, which is behind offset if the server has no ranges.
 	at     int64
 	digest xxhash.Digest // of the body so far, if the file has no tag
@@ -42,7 +42,7 @@ func (d *download) read(ctx context.Context, b []byte) (int, error) {
 func (d *download) failed(ctx context.Context, err error) error {
 	d.close()
 	d.failures++
-	if err := d.file.policy.forgive(ctx, d.file.name, d.failures, err); err != nil {
+	if err := d.file.policy.pauseOrFail(ctx, d.file.name, d.failures, err); err != nil {
 		return err
 	}
 	d.file.env.Log.Info("asking again", "name", d.file.name, "offset", d.offset)
@@ -112,9 +112,9 @@ func (d *download) connect(ctx context.Context) (whole bool, err error) {
 		}
 	}
 	var reply *Reply
-	d.line = f.policy.newLine(ctx)
-	err = d.line.await(ctx, func() (err error) {
-		reply, err = f.bucket.Get(d.line.ctx, f.key, span)
+	d.request = f.policy.newRequest(ctx)
+	err = d.request.await(ctx, func() (err error) {
+		reply, err = f.bucket.Get(d.request.ctx, f.key, span)
 		return err
 	})
 	if err != nil {
@@ -139,7 +139,7 @@ func (d *download) receive(ctx context.Context, b []byte) (n int, ended bool, er
 	if ahead := f.seen.bytes - d.at; ahead > 0 {
 		b = b[:min(int64(len(b)), ahead)]
 	}
-	err = d.line.await(ctx, func() (err error) {
+	err = d.request.await(ctx, func() (err error) {
 		n, err = d.body.Read(b)
 		return err
 	})
@@ -150,7 +150,7 @@ func (d *download) receive(ctx context.Context, b []byte) (n int, ended bool, er
 		return 0, false, err
 	}
 	if err != nil {
-		d.body = spent{d.body, err}
+		d.body = failedBody{d.body, err}
 	}
 	if d.at += int64(n); f.length >= 0 && d.at > f.length {
 		return 0, false, changed()
@@ -167,21 +167,21 @@ func (d *download) receive(ctx context.Context, b []byte) (n int, ended bool, er
 	return n, false, nil
 }
 
-// spent is a body that has returned an error, and would not be sure to return it again.
-type spent struct {
+// failedBody is a body that has returned an error, and would not be sure to return it again.
+type failedBody struct {
 	io.Closer
 	err error
 }
 
-func (s spent) Read([]byte) (int, error) { return 0, s.err }
+func (s failedBody) Read([]byte) (int, error) { return 0, s.err }
 
 // close ends the current request. A later read makes another.
 func (d *download) close() {
 	if d.body != nil {
 		_ = d.body.Close() // It was only read.
 	}
-	if d.line != nil {
-		d.line.hangUp(nil)
+	if d.request != nil {
+		d.request.hangUp(nil)
 	}
-	d.body, d.line = nil, nil
+	d.body, d.request = nil, nil
 }

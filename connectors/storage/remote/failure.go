@@ -67,7 +67,7 @@ func (p *Policy) Explain(name string, err error) error {
 		}
 	case errors.Is(err, errSilent):
 		failure.Cause = "the server went silent"
-		failure.Fix = "run again, or allow it longer with timeout in storage_options"
+		failure.Fix = "run again, or raise timeout in storage_options"
 	case errors.Is(err, io.ErrUnexpectedEOF), errors.Is(err, io.EOF):
 		failure.Cause = "the download was cut short, and could not be resumed"
 	case errors.As(err, &request):

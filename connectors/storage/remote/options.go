@@ -80,7 +80,7 @@ func (p *Policy) tune(options Options) (err error) {
 	}
 	if text := options["max_retries"]; text != "" {
 		if p.retry.Times, err = strconv.Atoi(text); err != nil || p.retry.Times < 0 {
-			return BadOption("max_retries", "is not a count", "write a whole number, 0 or more")
+			return BadOption("max_retries", "is not a whole number", "write a whole number, 0 or more")
 		}
 	}
 	return nil

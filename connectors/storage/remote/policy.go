@@ -20,37 +20,37 @@ type Policy struct {
 	secrets []string
 }
 
-// forgive pauses and returns nil if a request that has failed so many times in a row
+// pauseOrFail pauses and returns nil if a request that has failed so many times in a row
 // should be made again, and else returns the error to end with.
-func (p *Policy) forgive(ctx context.Context, name string, failures int, err error) error {
+func (p *Policy) pauseOrFail(ctx context.Context, name string, failures int, err error) error {
 	if mayPass(err) && p.retry.Again(ctx, failures, "") {
 		return nil
 	}
 	return cmp.Or(context.Cause(ctx), p.Explain(name, err))
 }
 
-// line is the life of one request, which may outlast the call that made it.
-type line struct {
+// request is the life of one request, which may outlast the call that made it.
+type request struct {
 	ctx     context.Context
 	hangUp  context.CancelCauseFunc
 	silence time.Duration
 }
 
-func (p *Policy) newLine(ctx context.Context) *line {
-	l := &line{silence: p.silence}
-	l.ctx, l.hangUp = context.WithCancelCause(context.WithoutCancel(ctx))
-	return l
+func (p *Policy) newRequest(ctx context.Context) *request {
+	r := &request{silence: p.silence}
+	r.ctx, r.hangUp = context.WithCancelCause(context.WithoutCancel(ctx))
+	return r
 }
 
 // await runs a step that waits for the server, and hangs up if it takes too long or ctx
 // ends. Time between steps does not count, so a reader may be as slow as it likes.
-func (l *line) await(ctx context.Context, step func() error) error {
-	timer := time.AfterFunc(l.silence, func() { l.hangUp(errSilent) })
+func (r *request) await(ctx context.Context, step func() error) error {
+	timer := time.AfterFunc(r.silence, func() { r.hangUp(errSilent) })
 	defer timer.Stop()
-	defer context.AfterFunc(ctx, func() { l.hangUp(nil) })()
+	defer context.AfterFunc(ctx, func() { r.hangUp(nil) })()
 	err := step()
-	if err != nil && l.ctx.Err() != nil {
-		return context.Cause(l.ctx)
+	if err != nil && r.ctx.Err() != nil {
+		return context.Cause(r.ctx)
 	}
 	return err
 }
@@ -62,15 +62,15 @@ func (l *Location) List(ctx context.Context, prefix string) ([]Entry, error) {
 	for failures := 0; ; {
 		var page []Entry
 		var next []byte
-		line := l.Policy.newLine(ctx)
-		err := line.await(ctx, func() (err error) {
-			page, next, err = l.Bucket.(Lister).List(line.ctx, prefix, token)
+		request := l.Policy.newRequest(ctx)
+		err := request.await(ctx, func() (err error) {
+			page, next, err = l.Bucket.(Lister).List(request.ctx, prefix, token)
 			return err
 		})
-		line.hangUp(nil)
+		request.hangUp(nil)
 		if err != nil {
 			failures++
-			if err := l.Policy.forgive(ctx, l.Root+prefix, failures, err); err != nil {
+			if err := l.Policy.pauseOrFail(ctx, l.Root+prefix, failures, err); err != nil {
 				return nil, err
 			}
 			continue

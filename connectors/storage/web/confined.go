@@ -28,7 +28,7 @@ func Confined(permit func(host, port string) bool) remote.Store {
 		if err != nil {
 			return nil, err
 		}
-		s := location.Bucket.(*site)
+		s := location.Bucket.(*urlBucket)
 		s.client.CheckRedirect = func(req *http.Request, via []*http.Request) error {
 			if host := req.URL.Hostname(); !permit(host, cmp.Or(req.URL.Port(), map[string]string{"http": "80", "https": "443"}[req.URL.Scheme])) {
 				return &remote.Refusal{Cause: "the server redirects to a host that is not allowed", Fix: AllowHost(stream.Plain(host))}

@@ -28,8 +28,8 @@ func Store(config *tls.Config) remote.Store {
 	}
 }
 
-// site is a bucket with one file.
-type site struct {
+// urlBucket is a bucket with one file.
+type urlBucket struct {
 	client  *http.Client
 	address *url.URL // without its user info
 	user    *url.Userinfo
@@ -49,7 +49,7 @@ func open(address string, options map[string]string, config *tls.Config) (*remot
 	}
 	password, _ := u.User.Password()
 	policy.Hide(u.RawQuery, u.User.Username(), password)
-	s := &site{address: u, user: u.User}
+	s := &urlBucket{address: u, user: u.User}
 	u.User, u.RawQuery = nil, strings.ReplaceAll(u.RawQuery, " ", "%20")
 	s.client = &http.Client{
 		CheckRedirect: s.redirect,
@@ -61,7 +61,7 @@ func open(address string, options map[string]string, config *tls.Config) (*remot
 
 // redirect is stricter than net/http, which sends credentials on to a subdomain or
 // another port, and the query to anyone in the Referer.
-func (s *site) redirect(req *http.Request, via []*http.Request) error {
+func (s *urlBucket) redirect(req *http.Request, via []*http.Request) error {
 	const mostRedirects = 10
 	req.Header.Del("Referer")
 	if req.URL.Scheme != s.address.Scheme || !strings.EqualFold(req.URL.Host, s.address.Host) {
@@ -69,14 +69,14 @@ func (s *site) redirect(req *http.Request, via []*http.Request) error {
 	}
 	switch {
 	case len(via) > mostRedirects:
-		return &remote.Refusal{Cause: "the server redirects without end", Fix: "check the address"}
+		return &remote.Refusal{Cause: "the server redirects too many times", Fix: "check the address"}
 	case via[len(via)-1].URL.Scheme == "https" && req.URL.Scheme != "https":
 		return &remote.Refusal{Cause: "the server redirects from https to an address that is not encrypted", Fix: "name that address itself if you trust it"}
 	}
 	return nil
 }
 
-func (s *site) Get(ctx context.Context, _ string, span remote.Span) (*remote.Reply, error) {
+func (s *urlBucket) Get(ctx context.Context, _ string, span remote.Span) (*remote.Reply, error) {
 	req, err := http.NewRequestWithContext(ctx, http.MethodGet, s.address.String(), nil)
 	if err != nil {
 		return nil, err
@@ -119,7 +119,7 @@ func readReply(response *http.Response, span remote.Span) (*remote.Reply, error)
 	case http.StatusPartialContent:
 		var first, last int64
 		if _, err := fmt.Sscanf(response.Header.Get("Content-Range"), "bytes %d-%d/%d", &first, &last, &reply.Size); err != nil || first != span.Offset {
-			return nil, &remote.Refusal{Cause: "the server sent a part of it that was not asked for", Fix: "download it first"}
+			return nil, &remote.Refusal{Cause: "the server sent a different byte range from the one that was requested", Fix: "download it first"}
 		}
 		// A part is an answer to If-Range, and need not repeat the date that it was asked by.
 		if reply.Tag == "" {
@@ -135,7 +135,7 @@ func readReply(response *http.Response, span remote.Span) (*remote.Reply, error)
 	}
 	if reply.Size < 0 && response.ProtoMajor == 1 && len(response.TransferEncoding) == 0 {
 		return nil, &remote.Refusal{
-			Cause: "the server sends it with neither a length nor chunks, so a broken download would pass for a whole one",
+			Cause: "the server sends it with neither a length nor chunked encoding, so an interrupted download would look complete",
 			Fix:   "download it first, or pipe it in",
 		}
 	}
@@ -160,7 +160,7 @@ func tagOf(header http.Header, earlier string) string {
 	return date
 }
 
-func (s *site) Close() error {
+func (s *urlBucket) Close() error {
 	s.client.CloseIdleConnections()
 	return nil
 }

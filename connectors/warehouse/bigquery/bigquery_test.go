@@ -195,7 +195,7 @@ func TestPoliciesAreRefused(t *testing.T) {
 func TestBrokenReplies(t *testing.T) {
 	const head = `{"jobComplete":true,"schema":{"fields":[{"name":"id","type":"INTEGER"}]},"totalRows":"1",`
 	for reply, want := range map[string]string{
-		head + `"pageToken":"again"}`: "lead nowhere", head + `"rows":[{"f":[]}]}`: "does not have 1 cell",
+		head + `"pageToken":"again"}`: "without sending more rows", head + `"rows":[{"f":[]}]}`: "does not have 1 cell",
 		head + `"rows":[{"f":[null]}]}`: "does not have 1 cell", `null`: "empty", `<html>`: "invalid character",
 	} {
 		s := &stub{before: func(kind string, w http.ResponseWriter, _ *http.Request) bool {

@@ -25,9 +25,9 @@ var errLargePage = errors.New("the page is too large")
 
 type meterKey struct{}
 
-// meter is the body of a reply. It works out the memory that decoding it will take, and
+// meteredBody is the body of a reply. It works out the memory that decoding it will take, and
 // fails at a limit, since a page can be asked for only in rows.
-type meter struct {
+type meteredBody struct {
 	io.ReadCloser
 	limit, bytes, objects int64
 	objectCost            int64
@@ -35,9 +35,9 @@ type meter struct {
 	thorough bool
 }
 
-func (m *meter) cost() int64 { return m.bytes*byteCost + m.objects*m.objectCost }
+func (m *meteredBody) cost() int64 { return m.bytes*byteCost + m.objects*m.objectCost }
 
-func (m *meter) Read(p []byte) (int, error) {
+func (m *meteredBody) Read(p []byte) (int, error) {
 	for {
 		n, err := m.ReadCloser.Read(p)
 		m.bytes, m.objects = m.bytes+int64(n), m.objects+int64(bytes.Count(p[:n], []byte("{")))
@@ -58,9 +58,9 @@ func (r *result) fetch(token string) error {
 		objectCost = cellCost
 	}
 	for {
-		var m *meter
+		var m *meteredBody
 		err := persist(r.ctx, func(ctx context.Context) (err error) {
-			m = &meter{limit: budget.Reader(), objectCost: objectCost, thorough: r.pageRows == 1}
+			m = &meteredBody{limit: budget.Reader(), objectCost: objectCost, thorough: r.pageRows == 1}
 			r.page, err = r.call(context.WithValue(ctx, meterKey{}, m), token)
 			return err
 		})

@@ -95,7 +95,7 @@ func (r *result) Read(columns []connectors.Column, emit connectors.Emit) error {
 		case next == "" || uint64(rows) > stated:
 			return &stream.ConnectorError{Cause: fmt.Sprintf("the result has %s, and BigQuery said that it has %d", stream.Count(rows, "row"), stated), Fix: "run again"}
 		case next == token || empty > mostEmptyPages:
-			return damaged("its pages lead nowhere")
+			return damaged("the server keeps offering another page without sending more rows")
 		}
 		token = next
 		if err := r.fetch(token); err != nil {

@@ -35,7 +35,7 @@ func (t *transport) RoundTrip(req *http.Request) (*http.Response, error) {
 		token.SetAuthHeader(req)
 	}
 	reply, err := http.DefaultTransport.RoundTrip(req)
-	if m, ok := req.Context().Value(meterKey{}).(*meter); ok && err == nil {
+	if m, ok := req.Context().Value(meterKey{}).(*meteredBody); ok && err == nil {
 		m.ReadCloser, reply.Body = reply.Body, m
 	}
 	return reply, err

@@ -221,8 +221,8 @@ func TestHostnames(t *testing.T) {
 func FuzzLedger(f *testing.F) {
 	f.Add(encode(f.Context(), "FetchResults", 1, (&stub{pages: 1}).answer("FetchResults")))
 	f.Fuzz(func(t *testing.T, body []byte) {
-		var l ledger
-		if err := l.enter(t.Context(), body); err != nil && l.complete {
+		var l progress
+		if err := l.record(t.Context(), body); err != nil && l.complete {
 			t.Errorf("a result is complete after %v", err)
 		}
 	})

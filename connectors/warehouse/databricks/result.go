@@ -44,7 +44,7 @@ func (r *result) open(messages []byte) (connectors.Table, error) {
 
 func (r *result) describe(statement string) error {
 	r.rows.Columns() // This fetches the schema, if it has not come yet.
-	if r.schema = r.session.line.ledger.schema; len(r.schema) == 0 {
+	if r.schema = r.session.transport.progress.schema; len(r.schema) == 0 {
 		if selects.MatchString(statement) {
 			return errors.New("the server sent no Arrow schema for the rows")
 		}
@@ -134,11 +134,11 @@ func (r *result) next(batches rows.ArrowIPCStreamIterator) (connectors.Table, er
 }
 
 func (r *result) finish(read int64) error {
-	switch ledger := &r.session.line.ledger; {
-	case !ledger.complete:
-		return fmt.Errorf("the result stopped after %s: %w", stream.Count(read, "row"), cmp.Or(ledger.refusal, errors.New("the server did not send its last page")))
-	case read != ledger.rows:
-		return fmt.Errorf("the server sent %s of the %d that it announced", stream.Count(read, "row"), ledger.rows)
+	switch progress := &r.session.transport.progress; {
+	case !progress.complete:
+		return fmt.Errorf("the result stopped after %s: %w", stream.Count(read, "row"), cmp.Or(progress.refusal, errors.New("the server did not send its last page")))
+	case read != progress.rows:
+		return fmt.Errorf("the server sent %s of the %d that it announced", stream.Count(read, "row"), progress.rows)
 	}
 	return nil
 }
@@ -149,6 +149,6 @@ func (r *result) Close() error {
 		return nil
 	}
 	// A result that has been read stands, and the session goes on, even if the server cannot be told.
-	defer func() { r.session.line.fault = nil }()
+	defer func() { r.session.transport.fault = nil }()
 	return r.session.guard(r.rows.Close)
 }

@@ -47,7 +47,7 @@ func endpointOf(settings Settings) (*url.URL, error) {
 	if !strings.Contains(host, "://") {
 		host = "https://" + host
 	}
-	refusal := &stream.ConfigError{Place: "server_hostname", Cause: "is not a host's name", Fix: "write it as in adb-123.4.azuredatabricks.net"}
+	refusal := &stream.ConfigError{Place: "server_hostname", Cause: "is not a host name", Fix: "write it as in adb-123.4.azuredatabricks.net"}
 	u, err := url.Parse(host)
 	if err != nil || u.Hostname() == "" || u.User != nil || strings.Trim(u.Path, "/") != "" || strings.ContainsAny(host, "?#") {
 		return nil, refusal

@@ -33,9 +33,9 @@ const (
 var silence = sync.OnceValue(func() error { return logger.SetLogLevel("disabled") })
 
 type session struct {
-	conn driver.Conn
-	line *line
-	env  *connectors.Env
+	conn      driver.Conn
+	transport *transport
+	env       *connectors.Env
 }
 
 func connect(ctx context.Context, endpoint *url.URL, settings Settings, env *connectors.Env) (database.Session, error) {
@@ -47,12 +47,12 @@ func connect(ctx context.Context, endpoint *url.URL, settings Settings, env *con
 		parameters = map[string]string{"spark.sql.session.timeZone": "UTC", "spark.sql.ansi.enabled": "true"}
 	}
 	port, _ := strconv.Atoi(endpoint.Port()) // It has been checked.
-	s := &session{line: newLine(endpoint, env), env: env}
+	s := &session{transport: newTransport(endpoint, env), env: env}
 	connector, err := dbsql.NewConnector(
 		dbsql.WithServerHostname(endpoint.Scheme+"://"+strings.TrimSuffix(endpoint.Host, ":"+endpoint.Port())), dbsql.WithPort(port),
 		dbsql.WithHTTPPath(endpoint.RequestURI()), dbsql.WithAccessToken(settings.AccessToken), dbsql.WithUserAgentEntry("rowdiff"),
 		dbsql.WithInitialNamespace(settings.Catalog, settings.Schema), dbsql.WithSessionParams(parameters),
-		dbsql.WithCloudFetch(false), dbsql.WithMaxRows(pageRows), dbsql.WithTransport(s.line),
+		dbsql.WithCloudFetch(false), dbsql.WithMaxRows(pageRows), dbsql.WithTransport(s.transport),
 		dbsql.WithRetries(retries, time.Second, 30*time.Second),
 		nativeTypes(dbsql.WithCloudFetch(false)))
 	if err == nil {
@@ -62,13 +62,13 @@ func connect(ctx context.Context, endpoint *url.URL, settings Settings, env *con
 		})
 	}
 	if err != nil {
-		s.line.close()
+		s.transport.close()
 		return nil, err
 	}
-	if s.line.ledger.protocol < arrowProtocol {
+	if s.transport.progress.protocol < arrowProtocol {
 		_ = s.Close() // The refusal is what matters.
 		return nil, &stream.ConnectorError{
-			Cause: "is not a Databricks warehouse: it speaks an older protocol, over which rows can be lost",
+			Cause: "is not a Databricks warehouse: it uses an older protocol, which can lose rows",
 			Fix:   "check server_hostname and http_path; for Apache Spark, use type: spark",
 		}
 	}
@@ -91,8 +91,8 @@ func (s *session) guard(call func() error) (err error) {
 		if fault := recover(); fault != nil {
 			err = fmt.Errorf("the server's reply is incomplete: %v", fault)
 		}
-		if s.line.fault != nil {
-			err = s.line.fault
+		if s.transport.fault != nil {
+			err = s.transport.fault
 		}
 	}()
 	return call()
@@ -103,8 +103,8 @@ func (s *session) Query(ctx context.Context, statement string) (database.Result,
 	if !ok {
 		return nil, errors.ErrUnsupported
 	}
-	s.line.ledger = ledger{}
-	r := &result{session: s, ctx: ctx, disarm: context.AfterFunc(ctx, s.line.hurry)}
+	s.transport.progress = progress{}
+	r := &result{session: s, ctx: ctx, disarm: context.AfterFunc(ctx, s.transport.beginClosing)}
 	err := s.guard(func() (err error) {
 		if r.rows, err = conn.QueryContext(ctx, statement, nil); err != nil {
 			r.rows = nil
@@ -121,8 +121,8 @@ func (s *session) Query(ctx context.Context, statement string) (database.Result,
 
 // Close ends the session, and with it any statement that is still running.
 func (s *session) Close() error {
-	defer s.line.close()
-	s.line.hurry()
-	s.line.fault = nil
+	defer s.transport.close()
+	s.transport.beginClosing()
+	s.transport.fault = nil
 	return s.guard(s.conn.Close)
 }

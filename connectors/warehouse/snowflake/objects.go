@@ -7,10 +7,10 @@ import (
 	"slices"
 )
 
-// sorter puts the members of every JSON object in the order of their names, and changes nothing else.
+// objectSorter puts the members of every JSON object in the order of their names, and changes nothing else.
 // Snowflake promises no order, so equal objects could else differ as text. Package json cannot
 // do this, since a VARIANT may hold the words undefined, NaN and Infinity.
-type sorter struct {
+type objectSorter struct {
 	// open has the objects and arrays that have begun and not ended, and members has their members so far.
 	open    []container
 	members []member
@@ -27,7 +27,7 @@ type container struct {
 // member is a span of the text, from the quote before its name.
 type member struct{ start, nameEnd, end int }
 
-func (s *sorter) sort(text []byte) {
+func (s *objectSorter) sort(text []byte) {
 	if len(text) == 0 || text[0] != '{' && text[0] != '[' {
 		return
 	}
@@ -60,7 +60,7 @@ func (s *sorter) sort(text []byte) {
 }
 
 // reorder sorts the members of one object in place. What stands between two of them stays where it is.
-func (s *sorter) reorder(text []byte, members []member) {
+func (s *objectSorter) reorder(text []byte, members []member) {
 	byName := func(a, b member) int { return bytes.Compare(text[a.start:a.nameEnd], text[b.start:b.nameEnd]) }
 	if slices.IsSortedFunc(members, byName) {
 		return

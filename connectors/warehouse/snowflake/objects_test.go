@@ -11,7 +11,7 @@ import (
 
 func sorted(text string) string {
 	b := []byte(text)
-	new(sorter).sort(b)
+	new(objectSorter).sort(b)
 	return string(b)
 }
 

@@ -101,14 +101,14 @@ func (s Settings) config() (config gosnowflake.Config, err error) {
 	case s.Password != "":
 		config.Authenticator, config.Password = gosnowflake.AuthTypeSnowflake, s.Password
 	default:
-		err = &stream.ConfigError{Cause: "has no way to sign in", Fix: "set private_key_path, or password"}
+		err = &stream.ConfigError{Cause: "has no credentials", Fix: "set private_key_path, or password"}
 	}
 	return config, err
 }
 
-// streamer is the driver's connection. Its Arrow streams are read in place of its rows,
+// arrowConn is the driver's connection. Its Arrow streams are read in place of its rows,
 // which hold many chunks at once and are never counted.
-type streamer interface {
+type arrowConn interface {
 	driver.Conn
 	QueryArrowStream(ctx context.Context, query string, bindings ...driver.NamedValue) (gosnowflake.ArrowStreamLoader, error)
 }
@@ -122,7 +122,7 @@ func (s Settings) connect(ctx context.Context, env *connectors.Env) (database.Se
 	if err != nil {
 		return nil, err
 	}
-	conn, ok := opened.(streamer)
+	conn, ok := opened.(arrowConn)
 	if !ok {
 		return nil, errors.Join(errors.New("this version of the driver cannot stream results"), opened.Close())
 	}
@@ -133,7 +133,7 @@ func (s Settings) connect(ctx context.Context, env *connectors.Env) (database.Se
 }
 
 type session struct {
-	conn streamer
+	conn arrowConn
 	env  *connectors.Env
 }
 

@@ -88,7 +88,7 @@ func TestRefusedSignIn(t *testing.T) {
 		settings    snowflake.Settings
 		want, asked string
 	}{
-		{snowflake.Settings{}, "no way to sign in", ""},
+		{snowflake.Settings{}, "has no credentials", ""},
 		{snowflake.Settings{Password: "hidden but wrong"}, "Incorrect username", "login"},
 		{snowflake.Settings{PrivateKeyPath: stranger}, "Incorrect username", "login"},
 		{snowflake.Settings{PrivateKeyPath: locked}, "set private_key_passphrase", ""},

@@ -92,7 +92,7 @@ func (c *column) cells(data arrow.Array) cells {
 	case *array.Binary:
 		return c.only(value.Binary, func(dst []byte, row int) ([]byte, bool) { return append(dst, a.Value(row)...), true })
 	case *array.String:
-		var objects sorter
+		var objects objectSorter
 		holdsJSON := slices.Contains([]string{"VARIANT", "OBJECT", "ARRAY", "MAP"}, c.Native)
 		return c.only(value.Text, func(dst []byte, row int) ([]byte, bool) {
 			start := len(dst)

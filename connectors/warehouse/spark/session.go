@@ -82,7 +82,7 @@ func connect(ctx context.Context, r *remote, views []View, env *connectors.Env) 
 		grpc.WithTransportCredentials(security), grpc.WithDisableServiceConfig(), grpc.WithDisableRetry(),
 		grpc.WithStaticStreamWindowSize(4*stream.MiB), grpc.WithStaticConnWindowSize(4*stream.MiB),
 		grpc.WithKeepaliveParams(keepalive.ClientParameters{Time: 6 * time.Minute}), // A server allows a ping in 5.
-		grpc.WithDefaultCallOptions(grpc.ForceCodec(verbatim{}), grpc.MaxCallRecvMsgSize(int(min(env.Budget.Reader()/copies, math.MaxInt32)))))
+		grpc.WithDefaultCallOptions(grpc.ForceCodec(rawCodec{}), grpc.MaxCallRecvMsgSize(int(min(env.Budget.Reader()/copies, math.MaxInt32)))))
 	if err != nil {
 		return nil, err
 	}

@@ -146,7 +146,7 @@ func files(t *testing.T, remote string) {
 		{"array.json", "[\n{\"a\": " + digits + "},\n{\"a\": 1e400}]", digits + `", "1e400"`},
 		{"lines.jsonl", "{\"a\": " + digits + "}\n\n{\"a\": null}\n", digits + `", NULL`},
 		{"lines.json", "{\"a\": 1}\n{\"a\": 2}\n", "set format to ndjson"},
-		{"joined.ndjson", "{\"a\": 1}{\"a\": 2}\n", "other than one JSON value"},
+		{"joined.ndjson", "{\"a\": 1}{\"a\": 2}\n", "not hold exactly one JSON value"},
 	} {
 		path := filepath.Join(t.TempDir(), c.name)
 		if err := os.WriteFile(path, []byte(c.content), 0o600); err != nil {

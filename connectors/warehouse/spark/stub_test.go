@@ -41,7 +41,7 @@ func TestFaults(t *testing.T) {
 		{"starts after 5 rows", "", []message{schema, batch(0, 5)}},
 		{"that it announced", "", []message{schema, nest(nil, 14)}},
 		{"forgot Bearer ***", "", []message{schema, batch(0, 0)}},
-		{"not Spark Connect's", "", []message{{0xff}}},
+		{"not in the Spark Connect protocol", "", []message{{0xff}}},
 		{"--memory-limit", "", []message{nest(make([]byte, 40*stream.MiB), 2)}},
 		{"connection was lost", "stop", []message{schema, batch(0, 0)}},
 		{"context canceled", "cancel", []message{schema}},
@@ -50,7 +50,7 @@ func TestFaults(t *testing.T) {
 		var mutex sync.Mutex
 		var calls []string
 		var stub *grpc.Server
-		stub = grpc.NewServer(grpc.ForceServerCodec(verbatim{}), grpc.UnknownServiceHandler(func(_ any, call grpc.ServerStream) error {
+		stub = grpc.NewServer(grpc.ForceServerCodec(rawCodec{}), grpc.UnknownServiceHandler(func(_ any, call grpc.ServerStream) error {
 			method, _ := grpc.MethodFromServerStream(call)
 			mutex.Lock()
 			calls = append(calls, path.Base(method))

@@ -38,7 +38,7 @@ func plainName(member protowire.Number) string {
 
 // describe gives the fields of an Arrow schema the names that Spark has for their types.
 func describe(schema message, arrow []value.Field) ([]database.Column, error) {
-	var n namer
+	var n typeNamer
 	members := n.parse(n.parse(schema).get(structType).content)
 	var columns []database.Column
 	for _, member := range members {
@@ -62,17 +62,17 @@ func describe(schema message, arrow []value.Field) ([]database.Column, error) {
 	return columns, nil
 }
 
-// namer spells types as Spark's SQL does, and keeps the first fault.
-type namer struct{ err error }
+// typeNamer spells types as Spark's SQL does, and keeps the first fault.
+type typeNamer struct{ err error }
 
-func (n *namer) parse(m message) fields {
+func (n *typeNamer) parse(m message) fields {
 	all, err := m.parse()
 	n.err = cmp.Or(n.err, err)
 	return all
 }
 
 // member reads a StructField. A CHAR or a VARCHAR is a STRING there, with its own type in the metadata.
-func (n *namer) member(m message, depth int) (name, native string) {
+func (n *typeNamer) member(m message, depth int) (name, native string) {
 	const fieldName, dataType, metadata = 1, 2, 4
 	all := n.parse(m)
 	native = n.name(all.get(dataType).content, depth)
@@ -86,7 +86,7 @@ func (n *namer) member(m message, depth int) (name, native string) {
 	return all.text(fieldName), native
 }
 
-func (n *namer) name(m message, depth int) string {
+func (n *typeNamer) name(m message, depth int) string {
 	kinds := n.parse(m)
 	if len(kinds) == 0 || depth > 2*value.MaxDepth {
 		return "UNKNOWN"

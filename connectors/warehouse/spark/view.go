@@ -28,7 +28,7 @@ func (v View) format() (string, error) {
 	}
 	if !slices.Contains(Formats(), format) {
 		return "", &stream.ConfigError{
-			Place: database.Redact(v.Path), Cause: "is in no format that is known to Spark by its name",
+			Place: database.Redact(v.Path), Cause: "has no suffix that tells Spark its format",
 			Fix: "set format to one of " + strings.Join(Formats(), ", "),
 		}
 	}
@@ -83,9 +83,9 @@ func (v View) statements() []string {
 				`WHEN bool_or((`+quotes+`) % 2 = 1) THEN 'a line end inside quotes'`),
 		}
 	case "json", "ndjson":
-		whole, fault := format == "json", "a line holds other than one JSON value"
+		whole, fault := format == "json", "a line does not hold exactly one JSON value"
 		if whole {
-			fault = "a file holds other than one JSON value; if it has a record on each line, set format to ndjson"
+			fault = "a file does not hold exactly one JSON value; if it has a record on each line, set format to ndjson"
 		}
 		return []string{
 			create(raw, "text", fmt.Sprintf(", wholetext '%t'", whole)),

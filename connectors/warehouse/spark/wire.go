@@ -41,7 +41,7 @@ type field struct {
 
 type fields []field
 
-var errDamaged = errors.New("the server sent a message that is not Spark Connect's")
+var errDamaged = errors.New("the server sent a message that is not in the Spark Connect protocol")
 
 func (m message) parse() (all fields, err error) {
 	for len(m) > 0 {
@@ -76,15 +76,15 @@ func (all fields) has(number protowire.Number) bool { return all.get(number).num
 
 func (all fields) text(number protowire.Number) string { return string(all.get(number).content) }
 
-// verbatim is the gRPC codec of a *message.
-type verbatim struct{}
+// rawCodec is the gRPC codec of a *message.
+type rawCodec struct{}
 
-func (verbatim) Name() string { return "proto" }
+func (rawCodec) Name() string { return "proto" }
 
-func (verbatim) Marshal(v any) ([]byte, error) { return *v.(*message), nil }
+func (rawCodec) Marshal(v any) ([]byte, error) { return *v.(*message), nil }
 
 // Unmarshal keeps data, which gRPC has copied for a codec of this kind.
-func (verbatim) Unmarshal(data []byte, v any) error {
+func (rawCodec) Unmarshal(data []byte, v any) error {
 	*v.(*message) = data
 	return nil
 }

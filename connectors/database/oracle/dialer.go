@@ -11,10 +11,10 @@ import (
 	"github.com/rowdiff/rowdiff/stream"
 )
 
-// line is the driver's way to the server. It can be hung up, since the driver hears no context
+// dialer is the driver's way to the server. It can be hung up, since the driver hears no context
 // while it fetches, and it bounds each answer, since the driver holds one whole.
-type line struct {
-	dialer net.Dialer
+type dialer struct {
+	net.Dialer
 	permit func(host, port string) bool
 	budget stream.Budget
 	socket atomic.Pointer[socket]
@@ -29,28 +29,28 @@ type socket struct {
 }
 
 // DialContext is called again for each address that the driver tries or is sent on to.
-func (l *line) DialContext(ctx context.Context, network, address string) (net.Conn, error) {
-	if err := connectors.CheckDial(l.permit, address); err != nil {
+func (d *dialer) DialContext(ctx context.Context, network, address string) (net.Conn, error) {
+	if err := connectors.CheckDial(d.permit, address); err != nil {
 		return nil, err
 	}
-	conn, err := l.dialer.DialContext(ctx, network, address)
+	conn, err := d.Dialer.DialContext(ctx, network, address)
 	if err != nil {
 		return nil, err
 	}
-	s := &socket{Conn: conn, budget: l.budget}
-	l.socket.Store(s)
+	s := &socket{Conn: conn, budget: d.budget}
+	d.socket.Store(s)
 	return s, nil
 }
 
-func (l *line) hangUp() {
-	if s := l.socket.Load(); s != nil {
+func (d *dialer) hangUp() {
+	if s := d.socket.Load(); s != nil {
 		_ = s.Close() // The driver may have closed it.
 	}
 }
 
 // explain puts the reason for refusing an answer in place of what the driver made of that.
-func (l *line) explain(err error) error {
-	if s := l.socket.Load(); s != nil && s.refusal.Load() != nil {
+func (d *dialer) explain(err error) error {
+	if s := d.socket.Load(); s != nil && s.refusal.Load() != nil {
 		return s.refusal.Load()
 	}
 	return err

@@ -14,9 +14,9 @@ import (
 	"github.com/apache/thrift/lib/go/thrift"
 )
 
-// ledger is what the server has said of one result. The driver takes a page that failed for the
+// progress is what the server has said of one result. The driver takes a page that failed for the
 // end of the rows, so only this can tell that they were all read.
-type ledger struct {
+type progress struct {
 	protocol int64
 	// schema is an Arrow message.
 	schema []byte
@@ -29,8 +29,8 @@ type ledger struct {
 	repeating bool
 }
 
-// errPassed means that the server has moved on from a page that never arrived.
-var errPassed = errors.New("a page of rows was lost on the way, and the server would not send it again")
+// errPageLost means that the server has moved on from a page that never arrived.
+var errPageLost = errors.New("a page of rows was lost on the way, and the server would not send it again")
 
 // reply is the parts of a Thrift reply, by the numbers of the fields that lead to them in TCLIService.
 type reply struct {
@@ -38,7 +38,7 @@ type reply struct {
 	texts   map[string][]byte
 }
 
-func (l *ledger) enter(ctx context.Context, body []byte) error {
+func (p *progress) record(ctx context.Context, body []byte) error {
 	limits := &thrift.TConfiguration{MaxMessageSize: int32(min(len(body), 1<<30)) + 1}
 	in := thrift.NewTBinaryProtocolConf(&thrift.TMemoryBuffer{Buffer: bytes.NewBuffer(body)}, limits)
 	r := reply{numbers: map[string]int64{}, texts: map[string][]byte{}}
@@ -47,23 +47,23 @@ func (l *ledger) enter(ctx context.Context, body []byte) error {
 		err = r.read(ctx, in, "", thrift.STRUCT)
 	}
 	if err != nil {
-		return fmt.Errorf("the server's reply is not that of a warehouse: %w", err)
+		return fmt.Errorf("the server's reply is not from a Databricks SQL warehouse: %w", err)
 	}
 	// An empty page proves nothing, since that is what follows the last.
-	if method == "FetchResults" && l.repeating && (r.numbers["/0"+batchRows] == 0 || r.numbers["/0"+start] != l.rows) {
-		return errPassed
+	if method == "FetchResults" && p.repeating && (r.numbers["/0"+batchRows] == 0 || r.numbers["/0"+start] != p.rows) {
+		return errPageLost
 	}
-	l.repeating = false
+	p.repeating = false
 	switch method {
 	case "OpenSession":
-		l.protocol = r.numbers["/0/2"]
+		p.protocol = r.numbers["/0/2"]
 	case "GetResultSetMetadata":
-		l.schema = r.texts["/0/1283"]
+		p.schema = r.texts["/0/1283"]
 	case "ExecuteStatement": // A quick statement brings its schema and its first page.
-		l.schema = r.texts["/0/1281/2/1283"]
-		return l.page(r, "/0/1281/3")
+		p.schema = r.texts["/0/1281/2/1283"]
+		return p.page(r, "/0/1281/3")
 	case "FetchResults":
-		return l.page(r, "/0")
+		return p.page(r, "/0")
 	}
 	return nil
 }
@@ -73,7 +73,7 @@ const status, message, hasMoreRows, start, batchRows, links = "/1/1", "/1/5", "/
 
 // fromNextRow turns the driver's request for the next page into one for the page that starts
 // after the rows that have arrived. It returns any other request as it is.
-func (l *ledger) fromNextRow(request []byte) []byte {
+func (p *progress) fromNextRow(request []byte) []byte {
 	const (
 		// These are the field orientation as FETCH_NEXT and as FETCH_ABSOLUTE, and the heads of maxRows and startRowOffset.
 		next, absolute          = "\x08\x00\x02\x00\x00\x00\x00", "\x08\x00\x02\x00\x00\x00\x03"
@@ -83,10 +83,10 @@ func (l *ledger) fromNextRow(request []byte) []byte {
 	if at < 0 {
 		return request
 	}
-	return slices.Concat(request[:at], binary.BigEndian.AppendUint64([]byte(absolute+startRowOffset), uint64(l.rows)), request[at+len(next):])
+	return slices.Concat(request[:at], binary.BigEndian.AppendUint64([]byte(absolute+startRowOffset), uint64(p.rows)), request[at+len(next):])
 }
 
-func (l *ledger) page(r reply, at string) error {
+func (p *progress) page(r reply, at string) error {
 	const successWithInfo = 1
 	code, sent := r.numbers[at+status]
 	more, told := r.numbers[at+hasMoreRows]
@@ -95,16 +95,16 @@ func (l *ledger) page(r reply, at string) error {
 	case !sent:
 		return nil
 	case code > successWithInfo:
-		l.complete, l.refusal = false, errors.New(cmp.Or(string(r.texts[at+message]), "the server no longer has the result"))
+		p.complete, p.refusal = false, errors.New(cmp.Or(string(r.texts[at+message]), "the server no longer has the result"))
 		return nil
 	case r.numbers[at+links] > 0:
 		return errors.New("the server sent links to cloud storage in place of rows")
-	case len(l.schema) > 0 && r.hasCells(at+"/3"):
+	case len(p.schema) > 0 && r.hasCells(at+"/3"):
 		return errors.New("the server sent rows that are not in Arrow's format")
-	case rows != 0 && r.numbers[at+start] != l.rows:
-		return fmt.Errorf("the server sent a page that starts after %d rows, when %d had arrived", r.numbers[at+start], l.rows)
+	case rows != 0 && r.numbers[at+start] != p.rows:
+		return fmt.Errorf("the server sent a page that starts after %d rows, when %d had arrived", r.numbers[at+start], p.rows)
 	}
-	l.rows, l.complete = l.rows+rows, told && more == 0
+	p.rows, p.complete = p.rows+rows, told && more == 0
 	return nil
 }
 
