@@ -17,7 +17,9 @@ import (
 func tightEnv(tb testing.TB) *connectors.Env {
 	tb.Helper()
 	env := connectortest.Env(tb)
-	env.Budget.Limit = 50 * stream.MiB
+	if env.Budget.Limit = 50 * stream.MiB; stream.FullBuild {
+		env.Budget.Limit += 8 * stream.MiB // Its code takes that much more.
+	}
 	return env
 }
 
