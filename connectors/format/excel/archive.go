@@ -17,6 +17,7 @@ import (
 )
 
 // archive is the zip file around an .xlsx workbook: XML parts, and links between them.
+// excelize would unpack every part into memory, and ignore a wrong checksum.
 type archive struct {
 	name  string
 	env   *connectors.Env
@@ -101,16 +102,6 @@ func (a *archive) read(ctx context.Context, name, root string, use func(*scanner
 	return s.finish()
 }
 
-// readSmall is read for a part of which much is kept in memory.
-func (a *archive) readSmall(ctx context.Context, name, root string, use func(*scanner)) error {
-	if part := a.parts[partKey(name)]; part != nil {
-		if err := a.env.Budget.CheckReader(a.name, fmt.Sprintf("its part %q", name), int64(min(part.UncompressedSize64, 1<<50))); err != nil {
-			return err
-		}
-	}
-	return a.read(ctx, name, root, use)
-}
-
 // link leads from one part to another.
 type link struct {
 	id string
@@ -126,17 +117,23 @@ func (a *archive) links(ctx context.Context, from string) (links []link, err err
 	if !a.has(list) {
 		return nil, nil
 	}
-	err = a.readSmall(ctx, list, "Relationships", func(s *scanner) {
-		for s.child(1) {
-			target := strings.ReplaceAll(s.attribute("Target"), `\`, "/")
-			if !path.IsAbs(target) {
-				target = path.Join(folder, target)
-			}
-			if s.attribute("Id") != "" {
-				links = append(links, link{id: s.attribute("Id"), kind: path.Base(s.attribute("Type")), part: target})
-			}
+	var all struct {
+		Relationship []struct {
+			ID     string `xml:"Id,attr"`
+			Type   string `xml:",attr"`
+			Target string `xml:",attr"`
 		}
-	})
+	}
+	err = a.decode(ctx, list, "Relationships Relationship Id Type Target", &all)
+	for _, l := range all.Relationship {
+		target := strings.ReplaceAll(l.Target, `\`, "/")
+		if !path.IsAbs(target) {
+			target = path.Join(folder, target)
+		}
+		if l.ID != "" {
+			links = append(links, link{id: l.ID, kind: path.Base(l.Type), part: target})
+		}
+	}
 	return links, err
 }
 

@@ -22,7 +22,7 @@ const (
 )
 
 // addSerial adds a number of days as a date, a time or a duration, or reports that it
-// can be none. A part that the format hides is kept.
+// can be none. A part that the format hides is kept. excelize would round it to whole seconds.
 func (r *row) addSerial(column int, serial float64, m meaning, epoch1904 bool) bool {
 	if !(math.Abs(serial) < 2*lastDay) { // NaN fails too.
 		return false
@@ -80,9 +80,7 @@ func withoutNoise(t time.Time) time.Time {
 }
 
 func (r *row) addInstant(column int, day, micros int64, m meaning, d doubt) {
-	year, month, dayOfMonth := time.Unix(day*value.SecondsPerDay, 0).UTC().Date()
-	r.text = append(appendPair(appendPair(r.text, int64(year/100)), int64(year%100)), '-')
-	r.text = appendPair(append(appendPair(r.text, int64(month)), '-'), int64(dayOfMonth))
+	r.text = time.Unix(day*value.SecondsPerDay, 0).UTC().AppendFormat(r.text, time.DateOnly)
 	r.text = appendTimeOfDay(r.text, micros, m)
 	r.add(column, value.ClassifyString(r.pending())|value.SawStored, d)
 }

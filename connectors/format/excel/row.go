@@ -5,14 +5,16 @@ import (
 	"math"
 	"strconv"
 
+	"github.com/xuri/excelize/v2"
+
 	"github.com/rowdiff/rowdiff/stream"
 	"github.com/rowdiff/rowdiff/stream/value"
 )
 
 // The size of a sheet in Excel. Some programs write more rows, and those are read.
 const (
-	mostColumns = 1 << 14
-	mostRows    = 1 << 20
+	mostColumns = excelize.MaxColumns
+	mostRows    = excelize.TotalRows
 )
 
 // doubt is a reason not to take a cell at its word.
@@ -107,23 +109,19 @@ func (r *row) size() int { return len(r.text) + 4*len(r.cells) }
 
 // columnName returns the letters of a column.
 func columnName(column int) string {
-	letter := string(rune('A' + column%26))
-	if column < 26 {
-		return letter
-	}
-	return columnName(column/26-1) + letter
+	letters, _ := excelize.ColumnNumberToName(min(column+1, mostColumns)) // It is in range.
+	return letters
 }
 
 func cellName(row, column int) string { return fmt.Sprintf("%s%d", columnName(column), row+1) }
 
-// parseCellName reads a reference such as B7.
-func parseCellName(name []byte) (row, column int, ok bool) {
-	i := 0
-	for ; i < len(name) && i < 3 && name[i]|0x20-'a' < 26; i++ {
-		column = 26*column + int(name[i]|0x20-'a') + 1
+// parseCellName reads a reference such as B7, whose row may be past Excel's last.
+func parseCellName(name string) (row, column int, ok bool) {
+	letters, row, err := excelize.SplitCellName(name)
+	if err == nil {
+		column, err = excelize.ColumnNameToNumber(letters)
 	}
-	row, ok = parseCount(name[i:])
-	return row - 1, column - 1, ok && row > 0 && column > 0 && column <= mostColumns
+	return row - 1, column - 1, err == nil
 }
 
 // parseCount reads a number that is only digits.

@@ -12,6 +12,7 @@ import (
 
 // sharedStrings holds the strings that cells refer to by number. They come in the order
 // of first use, so those that repeat most are early, and stay in memory.
+// excelize keeps an entry in memory for every string, and reads a list that is cut short without an error.
 type sharedStrings struct {
 	text shelf
 	// bounds holds where each string starts in text, and where the last ends, in 8 bytes each.

@@ -1,13 +1,14 @@
 package excel
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"path"
+	"strings"
+
+	"github.com/xuri/excelize/v2"
 
 	"github.com/rowdiff/rowdiff/connectors"
 )
@@ -54,11 +55,11 @@ func (x *xlsx) load(ctx context.Context) error {
 	if links, err = x.links(ctx, main); err != nil {
 		return err
 	}
-	if err := x.readSmall(ctx, main, "workbook", func(s *scanner) { x.readWorkbook(s, links) }); err != nil {
+	if err := x.readWorkbook(ctx, main, links); err != nil {
 		return err
 	}
 	if part := x.find(links, "styles", "xl/styles.xml"); part != "" {
-		if err := x.read(ctx, part, "styleSheet", x.readStyles); err != nil {
+		if err := x.readStyles(ctx, part); err != nil {
 			return err
 		}
 	}
@@ -69,60 +70,44 @@ func (x *xlsx) load(ctx context.Context) error {
 	return nil
 }
 
-func isTrue(attribute string) bool { return attribute == "1" || attribute == "true" }
-
-func (x *xlsx) readWorkbook(s *scanner, links []link) {
-	byID := map[string]link{}
+func (x *xlsx) readWorkbook(ctx context.Context, part string, links []link) error {
+	var file excelize.File
+	if err := x.decode(ctx, part, "workbook workbookPr date1904 calcPr fullCalcOnLoad sheets sheet name id state", &file.WorkBook); err != nil {
+		return err
+	}
+	book, byID := file.WorkBook, map[string]link{}
+	x.epoch1904, x.stale = book.WorkbookPr != nil && book.WorkbookPr.Date1904, book.CalcPr != nil && *cmp.Or(book.CalcPr.FullCalcOnLoad, new(false))
 	for _, l := range links {
 		byID[l.id] = l
 	}
-	for s.child(1) {
-		switch string(s.name) {
-		case "workbookPr":
-			x.epoch1904 = x.epoch1904 || isTrue(s.attribute("date1904"))
-		case "calcPr":
-			x.stale = isTrue(s.attribute("fullCalcOnLoad"))
-		case "sheets":
-			for s.child(2) {
-				name, id, state := unescaped(s.attribute("name")), s.attribute("id"), s.attribute("state")
-				l, ok := byID[id]
-				if !ok && id != "" { // A module of old macros has a tab, but no part.
-					s.fail(fmt.Errorf("the sheet %q is missing", name))
-				}
-				x.list = append(x.list, sheet{name: name, hidden: state != "" && state != "visible", cells: l.kind == "worksheet"})
-				x.sheetParts = append(x.sheetParts, l.part)
+	for _, s := range book.Sheets.Sheet {
+		l, ok := byID[s.ID]
+		if !ok && s.ID != "" { // A module of old macros has a tab, but no part.
+			return fmt.Errorf("the sheet %q is missing", s.Name)
+		}
+		x.list = append(x.list, sheet{name: unescaped(s.Name), hidden: s.State != "" && s.State != "visible", cells: l.kind == "worksheet"})
+		x.sheetParts = append(x.sheetParts, l.part)
+	}
+	return nil
+}
+
+func (x *xlsx) readStyles(ctx context.Context, part string) error {
+	var file excelize.File
+	if err := x.decode(ctx, part, "styleSheet numFmts numFmt numFmtId formatCode cellXfs xf", &file.Styles); err != nil || file.Styles.CellXfs == nil {
+		return err
+	}
+	if file.Styles.NumFmts != nil {
+		for _, format := range file.Styles.NumFmts.NumFmt {
+			if err := x.styles.define(format.NumFmtID, format.FormatCode); err != nil {
+				return err
 			}
 		}
 	}
-}
-
-// count returns an attribute that is a whole number.
-func (s *scanner) count(name, unset string) int {
-	n, ok := parseCount([]byte(cmp.Or(s.attribute(name), unset)))
-	if !ok {
-		s.fail(fmt.Errorf("its XML has a %s that is no number", name))
-	}
-	return n
-}
-
-func (x *xlsx) readStyles(s *scanner) {
-	for s.child(1) {
-		switch string(s.name) {
-		case "numFmts":
-			for s.child(2) {
-				s.fail(x.styles.define(s.count("numFmtId", ""), s.attribute("formatCode")))
-			}
-		case "cellXfs":
-			for s.child(2) {
-				// A style may be wrapped in alternatives, and then the first one stands for it.
-				if s.is("AlternateContent") && (!s.child(3) || !s.child(4)) || !s.is("xf") || len(x.styles.formats) == mostStyles {
-					s.fail(errors.New("its list of styles is malformed"))
-				}
-				x.styles.formats = append(x.styles.formats, s.count("numFmtId", "0"))
-			}
-		}
+	for _, style := range file.Styles.CellXfs.Xf {
+		x.styles.formats = append(x.styles.formats, *cmp.Or(style.NumFmtID, new(0)))
 	}
 	x.styles.resolve()
+	return nil
 }
 
 func (x *xlsx) readStrings(s *scanner) {
@@ -139,28 +124,37 @@ func (x *xlsx) tables(ctx context.Context, sheet int) (tables []namedTable, err 
 	links, err := x.links(ctx, x.sheetParts[sheet])
 	for _, l := range links {
 		if l.kind == "table" && err == nil {
-			err = x.readSmall(ctx, l.part, "table", func(s *scanner) { tables = append(tables, readTable(s)) })
+			tables = append(tables, namedTable{})
+			err = x.readTable(ctx, l.part, &tables[len(tables)-1])
 		}
 	}
 	return tables, err
 }
 
-func readTable(s *scanner) namedTable {
-	t := namedTable{name: cmp.Or(s.attribute("displayName"), s.attribute("name"))}
-	from, to, found := bytes.Cut([]byte(s.attribute("ref")), []byte(":"))
-	if !found {
-		to = from
+// readTable is by hand because excelize loads the whole sheet to list its tables, and does not say which rows are totals.
+func (x *xlsx) readTable(ctx context.Context, part string, t *namedTable) error {
+	stored := struct {
+		Name        string `xml:"name,attr"`
+		DisplayName string `xml:"displayName,attr"`
+		Range       string `xml:"ref,attr"`
+		Headers     uint16 `xml:"headerRowCount,attr"`
+		Totals      uint16 `xml:"totalsRowCount,attr"`
+		Columns     []struct {
+			Name string `xml:"name,attr"`
+		} `xml:"tableColumns>tableColumn"`
+	}{Headers: 1}
+	if err := x.decode(ctx, part, "table name displayName ref headerRowCount totalsRowCount tableColumns tableColumn", &stored); err != nil {
+		return err
 	}
+	from, to, _ := strings.Cut(stored.Range, ":")
 	top, left, okFrom := parseCellName(from)
-	bottom, right, okTo := parseCellName(to)
-	t.body = area{top + s.count("headerRowCount", "1"), bottom - s.count("totalsRowCount", "0"), left, right}
-	for s.child(1) {
-		for columns := s.is("tableColumns"); columns && s.child(2) && len(t.columns) <= mostColumns; {
-			t.columns = append(t.columns, unescaped(s.attribute("name")))
-		}
+	bottom, right, okTo := parseCellName(cmp.Or(to, from))
+	t.name, t.body = cmp.Or(stored.DisplayName, stored.Name), area{top + int(stored.Headers), bottom - int(stored.Totals), left, right}
+	for _, column := range stored.Columns {
+		t.columns = append(t.columns, unescaped(column.Name))
 	}
 	if !okFrom || !okTo || bottom < top || right < left || len(t.columns) != right-left+1 {
-		s.fail(fmt.Errorf("the range of the table %q does not fit its columns", t.name))
+		return fmt.Errorf("the range of the table %q does not fit its columns", t.name)
 	}
-	return t
+	return nil
 }

@@ -2,14 +2,18 @@ package excel
 
 import (
 	"bytes"
+	"cmp"
 	"context"
+	"encoding/xml"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/rowdiff/rowdiff/stream/value"
 )
 
-// sheetReader turns the XML of a worksheet into rows.
+// sheetReader turns the XML of a worksheet into rows. The row stream of excelize gives neither a
+// cell's type nor its style, and takes a sheet that is cut short for a whole one.
 type sheetReader struct {
 	*scanner
 	book *xlsx
@@ -33,7 +37,7 @@ func (x *xlsx) scan(ctx context.Context, sheet int, use func(*row) error) (merge
 		r := &sheetReader{scanner: s, book: x, above: -1}
 		size, found := float64(x.parts[partKey(part)].UncompressedSize64), false
 		for s.child(inSheet) {
-			switch string(s.name) {
+			switch s.tag.Name.Local {
 			case "sheetData":
 				for found = true; s.child(inData) && r.readRow(); {
 					r.row.progress = min(1, float64(s.taken)/size)
@@ -62,9 +66,9 @@ func (r *sheetReader) readRow() bool {
 	r.row.reset(r.above + 1)
 	r.column = -1
 	placed, ok := false, r.is("row")
-	for _, a := range r.attributes {
-		if string(a.name) == "r" {
-			number, valid := parseCount(a.value)
+	for _, a := range r.tag.Attr {
+		if a.Name == (xml.Name{Local: "r"}) {
+			number, valid := parseCount([]byte(a.Value))
 			r.row.index, placed, ok = number-1, true, ok && valid
 		}
 	}
@@ -83,60 +87,29 @@ func (r *sheetReader) readRow() bool {
 	return r.err == nil
 }
 
-// cellType is a cell's t attribute.
-type cellType uint8
-
-const (
-	numberCell cellType = iota
-	sharedCell
-	stringCell
-	inlineCell
-	boolCell
-	errorCell
-	isoCell
-	unknownCell
-)
-
-func cellTypeOf(name []byte) cellType {
-	switch string(name) {
-	case "n", "":
-		return numberCell
-	case "s":
-		return sharedCell
-	case "str":
-		return stringCell
-	case "inlineStr":
-		return inlineCell
-	case "b":
-		return boolCell
-	case "e":
-		return errorCell
-	case "d":
-		return isoCell
-	}
-	return unknownCell
-}
-
-func (r *sheetReader) readAttributes(rowPlaced bool) (t cellType, style int) {
+// readAttributes returns a cell's type as the format spells it, and its style.
+func (r *sheetReader) readAttributes(rowPlaced bool) (t string, style int) {
+	t = "n"
 	column, ok := r.column+1, true
-	for _, a := range r.attributes {
+	for _, a := range r.tag.Attr {
 		valid := true
-		switch string(a.name) {
-		case "r":
+		switch a.Name {
+		case xml.Name{Local: "r"}:
 			var index int
-			if index, column, valid = parseCellName(a.value); valid && !rowPlaced {
+			if index, column, valid = parseCellName(a.Value); valid && !rowPlaced {
 				r.row.index = index
 			}
 			valid = valid && index == r.row.index
-		case "s":
-			style, valid = parseCount(a.value)
-			valid = valid || len(a.value) == 0
-		case "t":
-			t = cellTypeOf(a.value)
+		case xml.Name{Local: "s"}:
+			style, valid = parseCount([]byte(a.Value))
+			valid = valid || a.Value == ""
+		case xml.Name{Local: "t"}:
+			t = cmp.Or(a.Value, t)
+			valid = slices.Contains([]string{"n", "s", "str", "inlineStr", "b", "e", "d"}, t)
 		}
 		ok = ok && valid
 	}
-	if !ok || t == unknownCell || column <= r.column || column >= mostColumns {
+	if !ok || column <= r.column || column >= mostColumns {
 		r.column++
 		r.damaged("is malformed or out of order")
 	}
@@ -148,7 +121,7 @@ func (r *sheetReader) readCell(rowPlaced bool) {
 	t, style := r.readAttributes(rowPlaced)
 	var formula, inline, valued bool
 	for r.stored = r.stored[:0]; r.child(inCell); {
-		switch string(r.name) {
+		switch r.tag.Name.Local {
 		case "f":
 			formula = true
 		case "v":
@@ -164,12 +137,12 @@ func (r *sheetReader) readCell(rowPlaced bool) {
 	case r.err != nil:
 	case inline:
 		r.row.addString(r.column)
-	case valued && (t == stringCell || t == inlineCell && len(r.stored) > 0):
+	case valued && (t == "str" || t == "inlineStr" && len(r.stored) > 0):
 		r.row.text = append(r.row.text, unescape(r.stored, 0)...)
 		r.row.addString(r.column)
 	case len(trimmed) > 0:
 		r.addStored(t, style, trimmed)
-		if formula && r.book.stale && t == numberCell && string(trimmed) == "0" && r.err == nil {
+		if formula && r.book.stale && t == "n" && string(trimmed) == "0" && r.err == nil {
 			r.row.cells[len(r.row.cells)-1].doubt = placeholder
 		}
 	case formula:
@@ -178,26 +151,26 @@ func (r *sheetReader) readCell(rowPlaced bool) {
 	r.fail(r.budget.CheckRow(r.place, int64(len(r.row.text))))
 }
 
-func (r *sheetReader) addStored(t cellType, style int, stored []byte) {
+func (r *sheetReader) addStored(t string, style int, stored []byte) {
 	ok := true
 	switch t {
-	case sharedCell:
+	case "s":
 		var index int
 		var err error
 		index, ok = parseCount(stored)
 		r.row.text, err = r.book.strings.appendTo(r.row.text, index)
 		r.fail(err)
 		r.row.addString(r.column)
-	case boolCell:
+	case "b":
 		var truth bool
 		if truth, ok = value.ParseBool(stored); !ok {
 			truth, ok = string(stored) == "1", string(stored) == "1" || string(stored) == "0"
 		}
 		r.row.addBool(r.column, truth)
-	case errorCell:
+	case "e":
 		r.row.text = append(r.row.text, stored...)
 		r.row.add(r.column, value.SawText, sure)
-	case isoCell:
+	case "d":
 		r.row.addISO(r.column, stored)
 	default:
 		m, styled := r.book.styles.meaning(style)

@@ -11,7 +11,7 @@ import (
 // runs in several fonts. A phonetic guide is no part of the value.
 func (s *scanner) appendString(dst []byte) []byte {
 	for depth := s.depth(); s.child(depth); {
-		switch string(s.name) {
+		switch s.tag.Name.Local {
 		case "t":
 			dst = unescape(s.appendText(dst), len(dst))
 		case "r":
@@ -24,7 +24,7 @@ func (s *scanner) appendString(dst []byte) []byte {
 const escapeBytes = len("_x000D_")
 
 // unescape replaces, from an offset on, the _xHHHH_ that stand for what XML cannot hold.
-// Half a surrogate pair is no character, and stays as it is written.
+// Half a surrogate pair is no character, and stays as it is written. excelize drops both halves of a whole pair.
 func unescape(b []byte, from int) []byte {
 	first := bytes.Index(b[from:], []byte("_x"))
 	if first < 0 {
