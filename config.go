@@ -40,7 +40,7 @@ type Config struct {
 	ReportTopColumnsLimit *int   `yaml:"report_top_columns_limit" range:"[0,)" help:"How many drifting columns the text report lists. The default is 5."`
 	PushdownSampleRows    int    `yaml:"pushdown_sample_rows" range:"[0,)" help:"How many changed rows a pushdown may fetch with their values."`
 	OutputPath            string `yaml:"output_path,expand" help:"A folder to write the differing rows to."`
-	OutputFormat          string `yaml:"output_format" help:"The format of the files in output_path: parquet (the default), csv, json, ndjson, arrow or avro."`
+	OutputFormat          string `yaml:"output_format" help:"The format of the files in output_path: parquet (the default), csv, json, ndjson, arrow, avro or xlsx."`
 
 	origin settings.Origin
 }

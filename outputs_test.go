@@ -169,8 +169,8 @@ func TestOnlyASuccessfulRunTouchesEarlierFiles(t *testing.T) {
 
 func TestARunRemovesWhatAnyEarlierRunLeft(t *testing.T) {
 	folder := t.TempDir()
-	want := map[string]string{"notes.txt": "", "changed_rows.xlsx": "", "removed_rows.csv": "id\n1\n"}
-	earlier := map[string]string{"added_rows.parquet": "", "changed_rows_pks_only.ndjson": "", "changed_rows_sample.csv": "", ".rowdiff-draft-KILLED": "", ".rowdiff-lock": ""}
+	want := map[string]string{"notes.txt": "", "changed_rows.ods": "", "removed_rows.csv": "id\n1\n"}
+	earlier := map[string]string{"added_rows.parquet": "", "changed_rows.xlsx": "", "changed_rows_pks_only.ndjson": "", "changed_rows_sample.csv": "", ".rowdiff-draft-KILLED": "", ".rowdiff-lock": ""}
 	maps.Copy(earlier, want)
 	for name, content := range earlier {
 		if err := os.WriteFile(filepath.Join(folder, name), []byte(content), 0o600); err != nil {
@@ -251,6 +251,30 @@ func TestPyarrowAndDuckDBOpenEveryResultFormat(t *testing.T) {
 	if want := 3*(5+4) + 1; len(slices.Compact(opened)) != want {
 		t.Errorf("opened %q, want %d", opened, want)
 	}
+}
+
+func TestOpenpyxlOpensAWorkbook(t *testing.T) {
+	python := connectortest.Python(t)
+	if exec.CommandContext(t.Context(), python, "-c", "import openpyxl").Run() != nil {
+		connectortest.Missing(t, python+" cannot import openpyxl; install it")
+	}
+	const header = "id,code,total,long,day\n"
+	config := csvFiles(t, header+"1,007,1.5,12345678901234567890,2024-01-02\n", header+"1,=1+1,,12345678901234567890,2024-01-02\n", "id")
+	config.Rules = []Rule{{ColumnNames: []string{"day"}, CastTo: "Date"}}
+	config.OutputPath, config.OutputFormat = t.TempDir(), "xlsx"
+	mustRun(t, config, Options{})
+	workbook := filepath.Join(config.OutputPath, "changed_rows.xlsx")
+	if out, err := exec.CommandContext(t.Context(), python, "testdata/open_workbook.py", workbook).CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, out)
+	}
+}
+
+func TestARefusedWorkbookLeavesNothing(t *testing.T) {
+	config := csvFiles(t, "id,v\n1,"+strings.Repeat("x", 40_000)+"\n", "id,v\n1,a\n2,b\n", "id")
+	config.OutputPath, config.OutputFormat = t.TempDir(), "xlsx"
+	_, err := runChecked(t, config, Options{})
+	wantError[*ConnectorError](t, err, "changed_rows.xlsx, cell B2", `"v_source"`, "32767", "output_format")
+	wantFiles(t, config.OutputPath, map[string]string{})
 }
 
 func TestMoreExamplesThanFitAreRefused(t *testing.T) {

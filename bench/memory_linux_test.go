@@ -63,7 +63,7 @@ func BenchmarkPeakMemory(b *testing.B) {
 	}{
 		{"4000-columns", awkward{500, 4000, 0}}, {"10000-columns", awkward{200, 10_000, 0}}, {"99000-columns", awkward{20, 99_000, 0}},
 		{"3MB-cells", awkward{24, 1, 3e6}}, {"8MB-cells", awkward{10, 1, 8e6}}, {"15MB-cells", awkward{8, 1, 15e6}},
-		{"million-rows", awkward{1e6, 2, 0}},
+		{"20KB-cells", awkward{4000, 1, 20_000}}, {"million-rows", awkward{1e6, 2, 0}},
 	} {
 		b.Run(shape.name, func(b *testing.B) {
 			folder := b.TempDir()
@@ -77,11 +77,15 @@ func BenchmarkPeakMemory(b *testing.B) {
 				{"emit-ndjson", "primary_keys: [id]", "--emit ndjson"},
 				{"emit-arrow", "primary_keys: [id]", "--emit arrow"},
 				{"files", "primary_keys: [id]\noutput_path: out", ""},
+				{"xlsx", "primary_keys: [id]\noutput_path: out\noutput_format: xlsx", ""},
 				{"save-baseline", "primary_keys: [id]", "--save-baseline accepted.json"},
 				{"baseline", "primary_keys: [id]", "--baseline accepted.json"},
 				{"content-outputs", "pair_by: content\noutput_path: out", "--emit csv --save-baseline rows.json"},
 				{"content-baseline", "pair_by: content", "--baseline rows.json"},
 			} {
+				if way.name == "xlsx" && (shape.cellBytes > 32_000 || 3*shape.columns > 16_000) {
+					continue // No sheet holds it.
+				}
 				b.Run(way.name, func(b *testing.B) {
 					must(b, os.WriteFile(filepath.Join(folder, "settings.yaml"), []byte(way.settings), 0o600))
 					for b.Loop() {

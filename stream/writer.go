@@ -43,6 +43,26 @@ type ColumnPart interface {
 // inside a nested value. A text format writes binary as hex and a nested value as JSON.
 type NewWriter func(w io.Writer, fields []value.Field) (Writer, error)
 
+// Sheet is what the writer of a spreadsheet needs beside its columns.
+type Sheet struct {
+	// Place names the file in errors, and Folder takes the temporary files.
+	Place, Folder string
+	// Pool is charged for the rows that wait in memory.
+	Pool *Pool
+	// Matches lists the Bool columns that say whether the two columns before them match.
+	Matches []int
+}
+
+// SheetWriter is a Writer that keeps its rows in a temporary file until Close.
+type SheetWriter interface {
+	Writer
+	// Discard removes that file, if the table is given up.
+	Discard()
+}
+
+// NewSheetWriter is NewWriter for a spreadsheet.
+type NewSheetWriter func(w io.Writer, fields []value.Field, sheet Sheet) (SheetWriter, error)
+
 // Output is a format that rowdiff writes.
 type Output struct {
 	// Name is also the suffix of its files.
@@ -51,7 +71,9 @@ type Output struct {
 	Typed bool
 	// ByColumn says that its parts are ColumnParts.
 	ByColumn bool
+	// One of New and NewSheet is set. A stream has New.
 	New      NewWriter
+	NewSheet NewSheetWriter
 }
 
 // UniqueNames renames the later columns of a header that repeats a name, as Polars does.

@@ -37,7 +37,7 @@ func NewEmitter(w io.Writer, format *stream.Output, p *plan.Plan) (*Emitter, err
 			}
 		}
 	}
-	t, err := newTable(w, format, append([]column{first}, l.paired()...))
+	t, err := newTable(w, format.New, append([]column{first}, l.paired()...))
 	e := &Emitter{table: t}
 	for i := range t.columns {
 		e.rowBytes += len(t.columns[i].name) + 16

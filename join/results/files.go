@@ -1,6 +1,7 @@
 package results
 
 import (
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -33,6 +34,7 @@ type Files struct {
 	names  Names
 	format *stream.Output
 	layout *layout
+	env    Env
 	drafts [3]*stream.Draft // by change
 	// table is that of the change being written.
 	table     *table
@@ -43,8 +45,8 @@ type Files struct {
 }
 
 // NewFiles creates the folder, and makes sure that the files could be written.
-func NewFiles(folder string, names Names, format *stream.Output, p *plan.Plan) (*Files, error) {
-	f := &Files{folder: folder, names: names, format: format, layout: shownLayout(p, format.Typed)}
+func NewFiles(folder string, names Names, format *stream.Output, p *plan.Plan, env Env) (*Files, error) {
+	f := &Files{folder: folder, names: names, format: format, layout: shownLayout(p, format.Typed), env: env}
 	if err := os.MkdirAll(folder, 0o777); err != nil {
 		return nil, stream.WriteFailure(folder, err)
 	}
@@ -117,12 +119,27 @@ func (f *Files) tableOf(change join.Change) (_ *table, err error) {
 		}
 	}
 	f.drafts[change].Hasten(f.helpers)
-	t, err := newTable(f.drafts[change], f.format, columns)
+	t, err := newTable(f.drafts[change], f.newWriter, columns)
 	if err != nil {
 		return nil, stream.WriteFailure(f.path(change), err)
 	}
 	f.table = t
 	return t, nil
+}
+
+// newWriter starts the file of the current change.
+func (f *Files) newWriter(w io.Writer, fields []value.Field) (_ stream.Writer, err error) {
+	if f.format.NewSheet == nil {
+		return f.format.New(w, fields)
+	}
+	sheet := stream.Sheet{Place: f.path(f.change), Pool: f.env.Pool}
+	for at := len(f.layout.keys) + 2; at < len(fields) && f.change == join.Changed; at += 3 {
+		sheet.Matches = append(sheet.Matches, at)
+	}
+	if sheet.Folder, err = f.env.Folder.Path(); err != nil {
+		return nil, err
+	}
+	return f.format.NewSheet(w, fields, sheet)
 }
 
 func (f *Files) endTable() error {
@@ -136,6 +153,11 @@ func (f *Files) endTable() error {
 
 // Discard removes whatever has not been published.
 func (f *Files) Discard() {
+	if f.table != nil {
+		if sheet, ok := f.table.writer.(stream.SheetWriter); ok {
+			sheet.Discard()
+		}
+	}
 	for _, draft := range f.drafts {
 		if draft != nil {
 			draft.Discard()

@@ -69,8 +69,8 @@ func (r *Receiver) Open(ctx context.Context, p *plan.Plan, env Env) (err error) 
 		written, names = p.Comparing(nil), KeysOnly()
 	}
 	if r.Folder != "" {
-		if r.files, err = NewFiles(r.Folder, names, r.Format, written); err == nil && r.KeysOnly {
-			r.sample, err = NewFiles(r.Folder, Sample(), r.Format, p)
+		if r.files, err = NewFiles(r.Folder, names, r.Format, written, env); err == nil && r.KeysOnly {
+			r.sample, err = NewFiles(r.Folder, Sample(), r.Format, p, env)
 		}
 	}
 	if err == nil && r.Emit != nil {

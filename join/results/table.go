@@ -125,7 +125,7 @@ type table struct {
 	row []value.Value
 }
 
-func newTable(w io.Writer, format *stream.Output, columns []column) (*table, error) {
+func newTable(w io.Writer, start stream.NewWriter, columns []column) (*table, error) {
 	t := &table{columns: columns, types: make([]*value.Type, len(columns)), row: make([]value.Value, len(columns))}
 	names, fields := make([]string, len(columns)), make([]value.Field, len(columns))
 	for i, c := range columns {
@@ -139,7 +139,7 @@ func newTable(w io.Writer, format *stream.Output, columns []column) (*table, err
 		}
 	}
 	var err error
-	if t.writer, err = format.New(w, fields); err == nil {
+	if t.writer, err = start(w, fields); err == nil {
 		t.add = t.writer.Write
 	}
 	return t, err

@@ -1,12 +1,11 @@
-// Package excel reads one sheet of an .xlsx or .xls workbook. It is internal to rowdiff.
+// Package excel reads one sheet of an .xlsx or .xls workbook, and writes .xlsx. It is internal to rowdiff.
 //
 // Each format gives its rows as cells of text with a spelling: a number as the shortest
 // digits of its double, a date in ISO form. From there on a sheet is untyped input, as
 // a CSV file is.
 //
-// An .xlsx sheet is streamed by a scanner of this package. The row iterator of excelize
-// gives neither a cell's type nor its style, so it cannot tell 1 from "1", true or a
-// date, and it takes a sheet that is cut short for a whole one. An .xls file is held whole.
+// excelize writes .xlsx files, and its types take a workbook's sheets, settings and styles. The cells
+// are streamed through encoding/xml, for the reasons that library_test.go shows. An .xls file is held whole.
 package excel
 
 import (
