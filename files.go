@@ -82,7 +82,17 @@ func (f *File) covers(path string) bool {
 	return file.Used{Path: f.Path, Open: f.Open, Table: f.table}.Covers(path)
 }
 
-// spares reports whether a run has another use for a file that is named like a result file.
-func (c *Config) spares(options Options, path string) bool {
-	return slices.ContainsFunc(c.files(options), func(f File) bool { return f.Role != resultFile && f.covers(path) })
+// earlierFiles lists the result files that other runs may have left, in any format. It leaves out a file that
+// this run has another use for, and one in another format that a person has saved under such a name.
+func (c *Config) earlierFiles(options Options) (paths []string) {
+	used := slices.DeleteFunc(c.files(options), func(f File) bool { return f.Role == resultFile })
+	for _, output := range format.Files() {
+		for _, path := range results.Paths(c.OutputPath, output.Name) {
+			ours := output.Wrote == nil || output.Name == c.OutputFormat || output.Wrote(path)
+			if ours && !slices.ContainsFunc(used, func(f File) bool { return f.covers(path) }) {
+				paths = append(paths, path)
+			}
+		}
+	}
+	return paths
 }

@@ -23,6 +23,7 @@ import (
 	"github.com/rowdiff/rowdiff/connectors/connectortest"
 	formats "github.com/rowdiff/rowdiff/connectors/format"
 	"github.com/rowdiff/rowdiff/join"
+	"github.com/xuri/excelize/v2"
 )
 
 func folderContent(t *testing.T, folder string) map[string]string {
@@ -550,4 +551,19 @@ func TestALargeBaselineInAnyOrderFitsTheLowestLimit(t *testing.T) {
 	path := writeFile(t, "accepted.json", `{"removed": [`+baseline.String()[1:]+`], "primary_keys": ["id"]}`)
 	wantCounts(t, mustRun(t, config, Options{Baseline: path, MemoryLimit: MinMemoryLimit}), counts{rows + 1, 1, 0, 1, 0})
 	wantFiles(t, config.OutputPath, map[string]string{"removed_rows.csv": "id\n0\n"})
+}
+
+func TestAWorkbookThatAPersonSavedOutlastsARunInAnotherFormat(t *testing.T) {
+	config := csvFiles(t, "id,v\n1,a\n", "id,v\n1,b\n2,c\n", "id")
+	config.OutputPath, config.OutputFormat = t.TempDir(), "xlsx"
+	mustRun(t, config, Options{})
+	saved, book := filepath.Join(config.OutputPath, "changed_rows.xlsx"), excelize.NewFile()
+	if err := errors.Join(book.SetAppProps(&excelize.AppProperties{Application: "Microsoft Excel"}), book.SaveAs(saved)); err != nil {
+		t.Fatal(err)
+	}
+	config.OutputFormat = "csv"
+	mustRun(t, config, Options{})
+	if left := must(filepath.Glob(filepath.Join(config.OutputPath, "*.xlsx"))); !slices.Equal(left, []string{saved}) {
+		t.Errorf("the workbooks left are %v", left)
+	}
 }

@@ -3,7 +3,6 @@ package rowdiff
 import (
 	"cmp"
 	"context"
-	"slices"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -66,10 +65,8 @@ func (p *pipeline) newReceiver() *results.Receiver {
 	config, options := p.config, p.options
 	return &results.Receiver{
 		Folder: config.OutputPath, Format: format.Files().Named(cmp.Or(config.OutputFormat, format.DefaultFile)),
-		Earlier: func() []string {
-			return slices.DeleteFunc(results.Paths(config.OutputPath, format.Files().Names()...), func(path string) bool { return config.spares(options, path) })
-		},
-		Emit: options.Emit, EmitFormat: format.Streams().Named(cmp.Or(options.EmitFormat, format.DefaultStream)),
+		Earlier: func() []string { return config.earlierFiles(options) },
+		Emit:    options.Emit, EmitFormat: format.Streams().Named(cmp.Or(options.EmitFormat, format.DefaultStream)),
 		Baseline: options.Baseline, SaveBaseline: options.SaveBaseline, KeysOnly: p.pushdown != nil,
 	}
 }

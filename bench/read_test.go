@@ -20,9 +20,6 @@ func readScenarios() (scenarios []scenario) {
 			}
 			return reading(tb, Table{Orders(rows), stream.Source, Sorted, format})
 		}})
-		if format == "xlsx" { // encoding/xml allocates for every tag, attribute and text.
-			scenarios[len(scenarios)-1].allocations = 200
-		}
 	}
 	return scenarios
 }

@@ -48,9 +48,6 @@ func (t *Table) Check() error {
 	if encoders()[t.Format] == nil {
 		return fmt.Errorf("there is no format %q; choose one of %s", t.Format, strings.Join(Formats(), ", "))
 	}
-	if t.Format == "xlsx" && t.Rows > sheetRows {
-		return fmt.Errorf("a sheet holds only %d rows; ask for fewer, or for another format", sheetRows)
-	}
 	if _, err := t.Order.sequence(&t.Dataset, t.Side); err != nil {
 		return err
 	}

@@ -69,6 +69,8 @@ type Output struct {
 	Name string
 	// Typed says that the format declares its columns' types.
 	Typed bool
+	// Wrote, if set, tells a file that rowdiff wrote from one that a person has saved under its name.
+	Wrote func(path string) bool
 	// ByColumn says that its parts are ColumnParts.
 	ByColumn bool
 	// One of New and NewSheet is set. A stream has New.

@@ -53,7 +53,7 @@ func All() []connectors.Format {
 	}, {
 		Name: "excel", Suffixes: []string{".xlsx", ".xls", ".xlsm"}, Magic: []string{excel.ZipMagic, excel.OLEMagic}, Open: excel.Open,
 		Options: strings.Fields("sheet_name sheet_id table_name has_header skip_rows" + inference),
-		File:    &stream.Output{Name: "xlsx", NewSheet: excel.NewWriter},
+		File:    &stream.Output{Name: "xlsx", Wrote: excel.Wrote, NewSheet: excel.NewWriter},
 	}}
 }
 

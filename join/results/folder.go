@@ -11,12 +11,12 @@ import (
 	"github.com/rowdiff/rowdiff/stream"
 )
 
-// Paths lists every result file that a run in one of some formats may leave in a folder.
-func Paths(folder string, formats ...string) (paths []string) {
+// Paths lists every result file that a run in a format may leave in a folder.
+func Paths(folder, format string) (paths []string) {
 	for _, names := range []Names{WholeRows(), KeysOnly(), Sample()} {
 		for _, name := range names {
-			for i := 0; name != "" && i < len(formats); i++ {
-				paths = append(paths, filepath.Join(folder, name+"."+formats[i]))
+			if name != "" {
+				paths = append(paths, filepath.Join(folder, name+"."+format))
 			}
 		}
 	}

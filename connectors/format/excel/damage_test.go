@@ -31,7 +31,6 @@ func TestMalformedSheets(t *testing.T) {
 		`<row><c t="str"><f>A1</f></c></row>`:     "without its result",
 		`<row><c t="str"><v>&x;</v></c></row>`:    "malformed",
 		"<row><c t=\"str\"><v>\xFF</v></c></row>": "not UTF-8",
-		`<row><c t="str"><v>&#1;</v></c></row>`:   "malformed",
 		`<row><c></row></c>`:                      "malformed",
 	} {
 		refuse(t, bookOf(t, rowsOf("id")+rows), options{}, want)

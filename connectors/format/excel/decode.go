@@ -46,16 +46,16 @@ func (s *selection) Token() (xml.Token, error) {
 		if name.Local == "cellXfs" && (s.is("AlternateContent") && (!s.child(depth+1) || !s.child(depth+2)) || !s.is("xf")) {
 			return nil, fmt.Errorf("%w in the list of styles", errMalformed)
 		}
-		if slices.Contains(s.wanted, s.tag.Name.Local) {
+		if slices.Contains(s.wanted, string(s.name)) {
 			break
 		}
 	}
 	const elementBytes = 256
-	start := xml.StartElement{Name: xml.Name{Space: excelize.NameSpaceSpreadSheet.Value, Local: s.tag.Name.Local}}
-	for _, a := range s.tag.Attr {
-		if a.Name.Space != "xmlns" && slices.Contains(s.wanted, a.Name.Local) {
-			a.Name.Space = excelize.SourceRelationship.Value // Only r:id is looked up by its namespace.
-			start.Attr, s.size = append(start.Attr, a), s.size+int64(len(a.Value))
+	start := xml.StartElement{Name: xml.Name{Space: excelize.NameSpaceSpreadSheet.Value, Local: string(s.name)}}
+	for _, name := range s.wanted {
+		if text := s.attribute(name); text != "" { // Only r:id is looked up by its namespace.
+			start.Attr = append(start.Attr, xml.Attr{Name: xml.Name{Space: excelize.SourceRelationship.Value, Local: name}, Value: text})
+			s.size += int64(len(text))
 		}
 	}
 	if s.given, s.size = append(s.given, element{start.Name, s.depth()}), s.size+elementBytes; s.size > s.budget.Reader() {

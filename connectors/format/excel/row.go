@@ -115,13 +115,14 @@ func columnName(column int) string {
 
 func cellName(row, column int) string { return fmt.Sprintf("%s%d", columnName(column), row+1) }
 
-// parseCellName reads a reference such as B7, whose row may be past Excel's last.
-func parseCellName(name string) (row, column int, ok bool) {
-	letters, row, err := excelize.SplitCellName(name)
-	if err == nil {
-		column, err = excelize.ColumnNameToNumber(letters)
+// parseCellName reads a reference such as B7.
+func parseCellName(name []byte) (row, column int, ok bool) {
+	i := 0
+	for ; i < len(name) && i < 3 && name[i]|0x20-'a' < 26; i++ {
+		column = 26*column + int(name[i]|0x20-'a') + 1
 	}
-	return row - 1, column - 1, err == nil
+	row, ok = parseCount(name[i:])
+	return row - 1, column - 1, ok && row > 0 && column > 0 && column <= mostColumns
 }
 
 // parseCount reads a number that is only digits.

@@ -2,6 +2,7 @@ package excel
 
 import (
 	"archive/zip"
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -181,4 +182,20 @@ func (p *part) Append() (err error) {
 		}
 	}
 	return err
+}
+
+// Wrote reports whether a workbook is as NewWriter left it. Any spreadsheet that saves one puts in its own name.
+func Wrote(path string) bool {
+	book, err := zip.OpenReader(path)
+	if err != nil {
+		return false
+	}
+	defer book.Close()
+	part, err := book.Open("docProps/app.xml")
+	if err != nil {
+		return false
+	}
+	defer part.Close()
+	text, _ := io.ReadAll(io.LimitReader(part, 4<<10)) // What cannot be read is not ours.
+	return bytes.Contains(text, []byte("<Application>Go Excelize</Application>"))
 }

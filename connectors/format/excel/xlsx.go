@@ -147,8 +147,8 @@ func (x *xlsx) readTable(ctx context.Context, part string, t *namedTable) error 
 		return err
 	}
 	from, to, _ := strings.Cut(stored.Range, ":")
-	top, left, okFrom := parseCellName(from)
-	bottom, right, okTo := parseCellName(cmp.Or(to, from))
+	top, left, okFrom := parseCellName([]byte(from))
+	bottom, right, okTo := parseCellName([]byte(cmp.Or(to, from)))
 	t.name, t.body = cmp.Or(stored.DisplayName, stored.Name), area{top + int(stored.Headers), bottom - int(stored.Totals), left, right}
 	for _, column := range stored.Columns {
 		t.columns = append(t.columns, unescaped(column.Name))

@@ -2,12 +2,9 @@ package excel
 
 import (
 	"bytes"
-	"cmp"
 	"context"
-	"encoding/xml"
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/rowdiff/rowdiff/stream/value"
 )
@@ -37,7 +34,7 @@ func (x *xlsx) scan(ctx context.Context, sheet int, use func(*row) error) (merge
 		r := &sheetReader{scanner: s, book: x, above: -1}
 		size, found := float64(x.parts[partKey(part)].UncompressedSize64), false
 		for s.child(inSheet) {
-			switch s.tag.Name.Local {
+			switch string(s.name) {
 			case "sheetData":
 				for found = true; s.child(inData) && r.readRow(); {
 					r.row.progress = min(1, float64(s.taken)/size)
@@ -66,9 +63,9 @@ func (r *sheetReader) readRow() bool {
 	r.row.reset(r.above + 1)
 	r.column = -1
 	placed, ok := false, r.is("row")
-	for _, a := range r.tag.Attr {
-		if a.Name == (xml.Name{Local: "r"}) {
-			number, valid := parseCount([]byte(a.Value))
+	for _, a := range r.attributes {
+		if string(a.name) == "r" {
+			number, valid := parseCount(a.value)
 			r.row.index, placed, ok = number-1, true, ok && valid
 		}
 	}
@@ -87,29 +84,60 @@ func (r *sheetReader) readRow() bool {
 	return r.err == nil
 }
 
-// readAttributes returns a cell's type as the format spells it, and its style.
-func (r *sheetReader) readAttributes(rowPlaced bool) (t string, style int) {
-	t = "n"
+// cellType is a cell's t attribute.
+type cellType uint8
+
+const (
+	numberCell cellType = iota
+	sharedCell
+	stringCell
+	inlineCell
+	boolCell
+	errorCell
+	isoCell
+	unknownCell
+)
+
+func cellTypeOf(name []byte) cellType {
+	switch string(name) {
+	case "n", "":
+		return numberCell
+	case "s":
+		return sharedCell
+	case "str":
+		return stringCell
+	case "inlineStr":
+		return inlineCell
+	case "b":
+		return boolCell
+	case "e":
+		return errorCell
+	case "d":
+		return isoCell
+	}
+	return unknownCell
+}
+
+func (r *sheetReader) readAttributes(rowPlaced bool) (t cellType, style int) {
 	column, ok := r.column+1, true
-	for _, a := range r.tag.Attr {
+	for _, a := range r.attributes {
 		valid := true
-		switch a.Name {
-		case xml.Name{Local: "r"}:
+		switch string(a.name) {
+		case "r":
 			var index int
-			if index, column, valid = parseCellName(a.Value); valid && !rowPlaced {
+			if index, column, valid = parseCellName(a.value); valid && !rowPlaced {
 				r.row.index = index
 			}
 			valid = valid && index == r.row.index
-		case xml.Name{Local: "s"}:
-			style, valid = parseCount([]byte(a.Value))
-			valid = valid || a.Value == ""
-		case xml.Name{Local: "t"}:
-			t = cmp.Or(a.Value, t)
-			valid = slices.Contains([]string{"n", "s", "str", "inlineStr", "b", "e", "d"}, t)
+		case "s":
+			style, valid = parseCount(a.value)
+			valid = valid || len(a.value) == 0
+		case "t":
+			t = cellTypeOf(a.value)
 		}
 		ok = ok && valid
 	}
-	if !ok || column <= r.column || column >= mostColumns {
+	if !ok || t == unknownCell || column <= r.column || column >= mostColumns {
 		r.column++
 		r.damaged("is malformed or out of order")
 	}
@@ -121,7 +149,7 @@ func (r *sheetReader) readCell(rowPlaced bool) {
 	t, style := r.readAttributes(rowPlaced)
 	var formula, inline, valued bool
 	for r.stored = r.stored[:0]; r.child(inCell); {
-		switch r.tag.Name.Local {
+		switch string(r.name) {
 		case "f":
 			formula = true
 		case "v":
@@ -137,12 +165,12 @@ func (r *sheetReader) readCell(rowPlaced bool) {
 	case r.err != nil:
 	case inline:
 		r.row.addString(r.column)
-	case valued && (t == "str" || t == "inlineStr" && len(r.stored) > 0):
+	case valued && (t == stringCell || t == inlineCell && len(r.stored) > 0):
 		r.row.text = append(r.row.text, unescape(r.stored, 0)...)
 		r.row.addString(r.column)
 	case len(trimmed) > 0:
 		r.addStored(t, style, trimmed)
-		if formula && r.book.stale && t == "n" && string(trimmed) == "0" && r.err == nil {
+		if formula && r.book.stale && t == numberCell && string(trimmed) == "0" && r.err == nil {
 			r.row.cells[len(r.row.cells)-1].doubt = placeholder
 		}
 	case formula:
@@ -151,26 +179,26 @@ func (r *sheetReader) readCell(rowPlaced bool) {
 	r.fail(r.budget.CheckRow(r.place, int64(len(r.row.text))))
 }
 
-func (r *sheetReader) addStored(t string, style int, stored []byte) {
+func (r *sheetReader) addStored(t cellType, style int, stored []byte) {
 	ok := true
 	switch t {
-	case "s":
+	case sharedCell:
 		var index int
 		var err error
 		index, ok = parseCount(stored)
 		r.row.text, err = r.book.strings.appendTo(r.row.text, index)
 		r.fail(err)
 		r.row.addString(r.column)
-	case "b":
+	case boolCell:
 		var truth bool
 		if truth, ok = value.ParseBool(stored); !ok {
 			truth, ok = string(stored) == "1", string(stored) == "1" || string(stored) == "0"
 		}
 		r.row.addBool(r.column, truth)
-	case "e":
+	case errorCell:
 		r.row.text = append(r.row.text, stored...)
 		r.row.add(r.column, value.SawText, sure)
-	case "d":
+	case isoCell:
 		r.row.addISO(r.column, stored)
 	default:
 		m, styled := r.book.styles.meaning(style)

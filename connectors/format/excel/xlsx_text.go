@@ -11,7 +11,7 @@ import (
 // runs in several fonts. A phonetic guide is no part of the value.
 func (s *scanner) appendString(dst []byte) []byte {
 	for depth := s.depth(); s.child(depth); {
-		switch s.tag.Name.Local {
+		switch string(s.name) {
 		case "t":
 			dst = unescape(s.appendText(dst), len(dst))
 		case "r":
