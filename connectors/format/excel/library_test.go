@@ -136,7 +136,7 @@ func TestLargeTagsAndListsAreRefused(t *testing.T) {
 	env := connectortest.Env(t)
 	env.Budget.Limit = stream.MinLimit
 	for part, content := range map[string]string{
-		"xl/sheet.xml":  "<worksheet><sheetData" + strings.Repeat(` a=""`, 200_000) + "/></worksheet>",
+		"xl/sheet.xml":  `<worksheet><sheetData a="` + strings.Repeat("x", 20<<20) + `"/></worksheet>`,
 		"xl/styles.xml": "<styleSheet><cellXfs>" + strings.Repeat("<xf/>", 200_000) + "</cellXfs></styleSheet>",
 	} {
 		if _, err := readIn(t, env, wholeBook(t, rowsOf("id"), map[string]string{part: content}), options{}); err == nil || !strings.Contains(err.Error(), "--memory-limit") {
