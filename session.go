@@ -115,7 +115,7 @@ func (s *session) outward(ctx context.Context, err error) error {
 	case ctx.Err() != nil:
 		return context.Cause(ctx)
 	case errors.As(err, &config):
-		return config
+		err = config
 	case errors.As(err, &late):
 		err = late.ConnectorError
 	}

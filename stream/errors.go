@@ -11,8 +11,8 @@ type ConfigError struct {
 	Place string // such as rowdiff.yaml:14; may be empty
 	Cause string
 	Fix   string // may be empty
-	// Setting is the path of the setting at fault, such as rules[2].pattern, where a check of it failed.
-	Setting string
+	// Missing is the path of a setting, such as source.table, if the fault is that it is not set.
+	Missing string
 	Fault   Fault
 }
 

@@ -73,15 +73,21 @@ func Takes(name, option string) bool {
 // Outputs are some formats that can be written.
 type Outputs []*stream.Output
 
-// Files returns the formats of the result files.
-func Files() Outputs { return outputs(func(f connectors.Format) *stream.Output { return f.File }) }
+// Files returns the formats of the result files, with the default first.
+func Files() Outputs {
+	return outputs(DefaultFile, func(f connectors.Format) *stream.Output { return f.File })
+}
 
-// Streams returns the formats that can be read while they are written.
-func Streams() Outputs { return outputs(func(f connectors.Format) *stream.Output { return f.Stream }) }
+// Streams returns the formats that can be read while they are written, with the default first.
+func Streams() Outputs {
+	return outputs(DefaultStream, func(f connectors.Format) *stream.Output { return f.Stream })
+}
 
-func outputs(of func(connectors.Format) *stream.Output) (list Outputs) {
+func outputs(first string, of func(connectors.Format) *stream.Output) (list Outputs) {
 	for _, f := range All() {
-		if output := of(f); output != nil {
+		if output := of(f); output != nil && output.Name == first {
+			list = slices.Insert(list, 0, output)
+		} else if output != nil {
 			list = append(list, output)
 		}
 	}

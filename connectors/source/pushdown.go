@@ -54,14 +54,14 @@ func (p Pair) checkPushdown(c settings.Checker) {
 	for _, side := range stream.Sides() {
 		switch s, own := p.Sides[side], c.In(side.String()); {
 		case !s.asksForPushdown():
-		case s.kind().dialect == nil && s.URI != "" && !own.Unknown("uri"):
+		case s.kind().dialect == nil && s.URI != "" && !own.Unknown("uri") && !own.Failed("uri"):
 			own.Fail("pushdown", "works only for Postgres and DuckDB", "remove it, to read the rows here")
 		case s.Query != "", s.PartitionOn != "":
 			own.Fail("pushdown", "takes a table, with no query or partition_on", "put the query in a view, or remove pushdown")
 		}
 	}
 	// A caller may still fill in a side that is blank.
-	if c.Failed("") || c.Parsing && !(c.Written("source") && c.Written("target")) {
+	if c.Failed("") || c.Parsing && (!c.Written("source") || !c.Written("target")) {
 		return
 	}
 	switch source, target := p.Sides[stream.Source], p.Sides[stream.Target]; {

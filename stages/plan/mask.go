@@ -81,13 +81,21 @@ func (p *Plan) ShowKey(key []value.Value) (shown []string) {
 // HideFolders masks the values that a partitioned table has in the names of its folders.
 func (s *Settings) HideFolders(text string) string { return stream.HideFolders(text, Mask, s.Masks) }
 
-// WithoutMasked returns a reader's error with no value of a masked column in it. Readers know nothing of masks.
+// WithoutMasked returns an error with no value of a masked column in it. Readers know nothing of masks.
 func (s *Settings) WithoutMasked(err error) error {
-	if !s.MasksAny() || !errors.As(err, new(*stream.ConnectorError)) {
+	if !s.MasksAny() {
+		return err
+	}
+	if misfit, ok := errors.AsType[*stream.ConfigError](err); ok {
+		shown := *misfit
+		shown.Place, shown.Cause = s.HideFolders(shown.Place), s.HideFolders(shown.Cause)
+		return &shown
+	}
+	if !errors.As(err, new(*stream.ConnectorError)) {
 		return err
 	}
 	err = stream.Withhold(err, func(f *stream.Fault) {
-		if f.Value != "" && (f.Column == "" || s.Masks(f.Column)) {
+		if f.Problem = s.HideFolders(f.Problem); f.Value != "" && (f.Column == "" || s.Masks(f.Column)) {
 			f.Value = Mask
 		}
 		if f.Detail != "" {
@@ -99,6 +107,5 @@ func (s *Settings) WithoutMasked(err error) error {
 	if shown.Error() == failure.Error() {
 		return err
 	}
-	shown.Fault.Problem = s.HideFolders(shown.Fault.Problem)
 	return shown
 }

@@ -68,7 +68,7 @@ func (c Checker) Failed(path string) bool {
 func subject(path string) string { return cmp.Or(path, "the configuration") }
 
 func (c Checker) problem(path, predicate, fix string) *stream.ConfigError {
-	return &stream.ConfigError{Place: c.Place(path), Cause: subject(c.Path(path)) + " " + predicate, Fix: fix, Setting: c.Path(path)}
+	return &stream.ConfigError{Place: c.Place(path), Cause: subject(c.Path(path)) + " " + predicate, Fix: fix}
 }
 
 // Fail notes a problem. The predicate completes a sentence that starts with the setting's path.
@@ -97,6 +97,7 @@ func (c Checker) Refuse(path, given, fix string) {
 func (c Checker) Lacks(path, predicate, fix string) {
 	if !slices.ContainsFunc(c.failed, func(other string) bool { return other == "" || within(c.Path(path), other) }) {
 		c.Fail(path, predicate, fix)
+		c.Problems[len(c.Problems)-1].Missing = c.Path(path)
 	}
 }
 
@@ -112,7 +113,7 @@ func CheckTags[T any](c Checker, settings *T, block Block) {
 	for _, field := range Fields(reflect.TypeFor[T]()) {
 		given := reflect.Indirect(reflect.ValueOf(settings).Elem().FieldByIndex(field.Index))
 		switch choices := block.choices(&field); {
-		case !given.IsValid():
+		case !given.IsValid(), given.Kind() != reflect.Map && c.Failed(field.Key):
 		case choices != nil && given.Kind() == reflect.Map:
 			members := given.Interface().(map[string]string)
 			for _, key := range slices.Sorted(maps.Keys(members)) {

@@ -62,6 +62,7 @@ func TestAMaskedColumnShowsNowhere(t *testing.T) {
 		{"bad.ndjson b.csv -k id -c plain.yaml", 3, "twice in one object: ***"},
 		{"parts b.csv -k id -c plain.yaml -vv", 1, "ssn=***"},
 		{"cut b.csv -k id -c plain.yaml", 3, "ssn=***"},
+		{"parts b.csv -k id -c typed.yaml", 3, "ssn=***"},
 		{"suggest a.csv b.csv -k id -c cast.yaml", 3, "holds ***"},
 		{"suggest a.csv b.csv -k ssn -c key.yaml", 0, "ssn=***"},
 		{"suggest a.csv b.csv -k ssn -c key.yaml --json", 0, `"ssn": "***"`},

@@ -105,9 +105,6 @@ func mayBeInput(path string, config *rowdiff.Config) bool {
 
 // withoutRowValues words an error for the reports, which are shown more widely than a log.
 func withoutRowValues(err error) string {
-	return stream.Withhold(err, func(f *rowdiff.Fault) {
-		if f.Key, f.Value = "", ""; f.Column != "" {
-			f.Detail = ""
-		}
-	}).Error()
+	err = stream.Withhold(err, func(f *rowdiff.Fault) { f.Key, f.Value, f.Detail = "", "", "" })
+	return stream.HideFolders(err.Error(), "...", func(string) bool { return true })
 }

@@ -58,7 +58,7 @@ func (s *server) prepare(ctx context.Context, in *Tables) (*rowdiff.Config, rowd
 
 func lacksKeys(found *rowdiff.Validation) bool {
 	for _, p := range found.Problems {
-		if problem := (*rowdiff.ConfigError)(nil); errors.As(p.Err, &problem) && problem.Setting == "primary_keys" && len(found.Loaded.PrimaryKeys) == 0 {
+		if problem := (*rowdiff.ConfigError)(nil); errors.As(p.Err, &problem) && problem.Missing == "primary_keys" {
 			return true
 		}
 	}
