@@ -42,7 +42,7 @@ func (t *transformer) apply(ctx context.Context, change kernel, in *stream.Vecto
 		offsets[0] = 0
 	}
 	var zeros [32]byte
-	used, fits := 0, true
+	used, fits, marked := 0, true, t.step.Out.OrText
 	for row := range in.Rows {
 		cell, ok := zeros[:width], false
 		if !in.IsNull(row) {
@@ -64,7 +64,7 @@ func (t *transformer) apply(ctx context.Context, change kernel, in *stream.Vecto
 		switch {
 		case width == 8:
 			*(*[8]byte)(values[used:]) = [8]byte(cell)
-		case len(cell) == 9: // A mark and a value, just written as two stores. One load of both would stall.
+		case marked && len(cell) == 9: // A mark and a value, just written as two stores. One load of both would stall.
 			values[used], *(*[8]byte)(values[used+1:]) = cell[0], [8]byte(cell[1:])
 		case len(cell) <= stream.Slack && cap(cell) >= stream.Slack:
 			stream.MoveShort(values[used:], cell)
