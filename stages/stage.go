@@ -128,6 +128,10 @@ func (s *step) replace(b *stream.Batch, i int, in *stream.Vector, out arrow.Arra
 }
 
 func strays(v stream.Vector) (count int64) {
+	// Most columns have none. A cell that starts with a zero is no stray, and a NULL's cell is empty.
+	if v.Indexes == nil && !slices.ContainsFunc(v.Offsets[:v.Rows], func(at int32) bool { return int(at) < len(v.Values) && v.Values[at] != 0 }) {
+		return 0
+	}
 	for row := range v.Rows {
 		at := row
 		if v.Indexes != nil {

@@ -35,6 +35,7 @@ type transformer struct {
 func (t *transformer) apply(ctx context.Context, change kernel, in *stream.Vector) arrow.ArrayData {
 	parts, width := stream.Parts{Rows: in.Rows, Valid: t.pool.AllValid(in.Rows)}, t.step.Out.Width()
 	values := t.pool.Allocate(max(in.Rows*width, len(in.Values)*(1-min(width, 1))))
+	values = values[:min(len(values), t.limit)]
 	var offsets []int32
 	if width == 0 {
 		parts.Offsets = t.pool.Allocate(4 * (in.Rows + 1))
@@ -52,10 +53,10 @@ func (t *transformer) apply(ctx context.Context, change kernel, in *stream.Vecto
 			cell = zeros[:width]
 			parts.SetNull(row)
 		}
-		if fits = used+len(cell) <= t.limit; !fits {
-			break
-		}
 		if used+len(cell) > len(values) {
+			if fits = used+len(cell) <= t.limit; !fits {
+				break
+			}
 			if used+len(cell) > 4*stream.BatchBytes {
 				_ = stream.AwaitTurn(ctx) // Only one batch at a time may grow huge. A run that has ended is noticed on sending.
 			}
