@@ -171,7 +171,7 @@ func TestOnlyASuccessfulRunTouchesEarlierFiles(t *testing.T) {
 func TestARunRemovesWhatAnyEarlierRunLeft(t *testing.T) {
 	folder := t.TempDir()
 	want := map[string]string{"notes.txt": "", "changed_rows.ods": "", "removed_rows.csv": "id\n1\n"}
-	earlier := map[string]string{"added_rows.parquet": "", "changed_rows.xlsx": "", "changed_rows_pks_only.ndjson": "", "changed_rows_sample.csv": "", ".rowdiff-draft-KILLED": "", ".rowdiff-lock": ""}
+	earlier := map[string]string{"added_rows.parquet": "", "changed_rows.avro": "", "changed_rows_pks_only.ndjson": "", "changed_rows_sample.csv": "", ".rowdiff-draft-KILLED": "", ".rowdiff-lock": ""}
 	maps.Copy(earlier, want)
 	for name, content := range earlier {
 		if err := os.WriteFile(filepath.Join(folder, name), []byte(content), 0o600); err != nil {

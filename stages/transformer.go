@@ -43,7 +43,7 @@ func (t *transformer) apply(ctx context.Context, change kernel, in *stream.Vecto
 		offsets[0] = 0
 	}
 	var zeros [32]byte
-	used, fits, marked := 0, true, t.step.Out.OrText
+	used, fits, usual := 0, true, width != 8 && !t.step.Out.OrText
 	for row := range in.Rows {
 		cell, ok := zeros[:width], false
 		if !in.IsNull(row) {
@@ -63,12 +63,12 @@ func (t *transformer) apply(ctx context.Context, change kernel, in *stream.Vecto
 			values = t.pool.Reallocate(min(t.limit, 2*(used+len(cell))), values)
 		}
 		switch {
+		case usual && len(cell) <= stream.Slack && cap(cell) >= stream.Slack:
+			stream.MoveShort(values[used:], cell)
 		case width == 8:
 			*(*[8]byte)(values[used:]) = [8]byte(cell)
-		case marked && len(cell) == 9: // A mark and a value, just written as two stores. One load of both would stall.
+		case !usual && len(cell) == 9: // A mark and a value, just written as two stores. One load of both would stall.
 			values[used], *(*[8]byte)(values[used+1:]) = cell[0], [8]byte(cell[1:])
-		case len(cell) <= stream.Slack && cap(cell) >= stream.Slack:
-			stream.MoveShort(values[used:], cell)
 		default:
 			copy(values[used:], cell)
 		}
