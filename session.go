@@ -45,7 +45,7 @@ func eachAttempt(ctx context.Context, config *Config, options Options, run func(
 }
 
 // withSession checks a configuration, and calls use with a session that has the memory and the spill folder to itself.
-func withSession(ctx context.Context, config *Config, options Options, use func(*session) error) error {
+func withSession(ctx context.Context, config *Config, options Options, use func(*session) error) (err error) {
 	check := settings.NewChecker(config.origin)
 	compiled := config.compile(check)
 	compiled.Ignore, compiled.AnyShape = options.Ignore, options.anyShape
@@ -58,12 +58,14 @@ func withSession(ctx context.Context, config *Config, options Options, use func(
 		return err
 	}
 	s := newSession(shared, config, compiled, options)
-	err = use(s)
-	s.close()
-	if err = cmp.Or(err, shared.Folder.Close()); options.tuning.Leaked != nil {
-		*options.tuning.Leaked = shared.Pool.InUse()
-	}
-	return s.outward(ctx, err)
+	defer func() {
+		s.Progress.Stop()
+		s.Close()
+		if err = s.outward(ctx, cmp.Or(err, shared.Folder.Close())); options.tuning.Leaked != nil {
+			*options.tuning.Leaked = shared.Pool.InUse()
+		}
+	}()
+	return use(s)
 }
 
 // share returns what the runs with these options can use together. The caller closes its folder.
@@ -98,11 +100,6 @@ func (s *session) open(ctx context.Context, bothSides func(context.Context, func
 	err := bothSides(ctx, opener.Start())
 	s.Tables, s.pushdown = opener.Tables, opener.Pushdown
 	return err
-}
-
-func (s *session) close() {
-	s.Progress.Stop()
-	s.Close()
 }
 
 // outward returns an error as one of the types that the package documents, without the values of masked columns.
