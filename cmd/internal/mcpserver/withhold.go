@@ -56,21 +56,19 @@ func withoutRows(err error, config *rowdiff.Config) error {
 			}
 		}
 	})
-	shown := &rowdiff.ConfigError{Cause: "the cause is withheld without --allow-row-values, since it may quote a row"}
-	cause := shown.Cause
+	var place, cause, fix string
 	if e, ok := errors.AsType[*rowdiff.ConfigError](err); ok {
 		// It quotes only the names of columns, but a file without a header has values for those.
-		shown.Place, shown.Cause, shown.Fix = e.Place, ownNamesOnly(e.Cause, config), e.Fix
+		return &rowdiff.ConfigError{Place: e.Place, Cause: ownNamesOnly(e.Cause, config), Fix: ownNamesOnly(e.Fix, config)}
 	} else if e, ok := errors.AsType[*rowdiff.ConnectorError](err); ok {
-		shown.Place, cause, shown.Fix = e.Place, e.Cause, e.Fix
+		place, cause, fix = e.Place, e.Cause, e.Fix
 	} else if e, ok := errors.AsType[*rowdiff.DataIntegrityError](err); ok {
-		shown.Place, cause, shown.Fix = e.Place, e.Cause, e.Fix
+		place, cause, fix = e.Place, e.Cause, e.Fix
 	}
-	if _, hasFault := stream.FaultOf(err); hasFault && !errors.As(err, new(*rowdiff.ConfigError)) {
-		shown.Cause = cause
+	if _, hasFault := stream.FaultOf(err); !hasFault {
+		cause = "the cause is withheld without --allow-row-values, since it may quote a row"
 	}
-	shown.Fix = ownNamesOnly(shown.Fix, config)
-	return shown
+	return &rowdiff.ConfigError{Place: place, Cause: cause, Fix: ownNamesOnly(fix, config)}
 }
 
 var quoted = regexp.MustCompile(`"(?:[^"\\]|\\.)*"`)
